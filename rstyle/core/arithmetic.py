@@ -1,0 +1,104 @@
+"""Sums, means and rounding with R's last bit, which printed digits sometimes show."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer]
+Bools = NDArray[np.bool_]
+
+EPSILON = float(np.finfo(float).eps)
+_BLOCK = 1 << 14
+
+
+def extended_sum(values: NDArray[np.floating]) -> np.longdouble:
+    """The sum of a vector in order, in long double, as R accumulates it."""
+    total = np.longdouble(0)
+    for start in range(0, len(values), _BLOCK):
+        block = values[start : start + _BLOCK].astype(np.longdouble)
+        block[0] += total
+        total = np.add.accumulate(block, out=block)[-1]
+    return total
+
+
+def r_mean(values: Floats) -> float:
+    """R's ``mean``: a long double mean, refined by the mean of the deviations from it."""
+    if not len(values):
+        return math.nan
+    with np.errstate(invalid="ignore"):
+        mean = extended_sum(values) / len(values)
+    if np.isfinite(mean):
+        mean += extended_sum(values - mean) / len(values)
+    return float(mean)
+
+
+def r_variance(values: Floats) -> float:
+    """R's ``var`` of one vector."""
+    if len(values) < 2:
+        return math.nan
+    deviations = values - np.longdouble(r_mean(values))
+    return float(extended_sum(deviations * deviations) / (len(values) - 1))
+
+
+def column_scaling(
+    column: Floats, center: bool | float = True, scale: bool | float = True
+) -> tuple[float, float]:
+    """The centre and divisor that R's ``scale`` takes for a column; NAs are passed over."""
+    known = column[~np.isnan(column)]
+    if center is True:
+        center = float(extended_sum(known) / len(known)) if len(known) else math.nan
+    if scale is True:
+        scale = math.sqrt(float(extended_sum((known - center) ** 2)) / max(1, len(known) - 1))
+    return float(center), 1.0 if scale is False else scale
+
+
+def quantiles(values: Floats, probabilities: Sequence[float]) -> list[float]:
+    """R's default (type 7) quantiles of a vector without NAs."""
+    if not len(values):
+        return [math.nan] * len(probabilities)
+    ordered = np.sort(values)  # NumPy's vectorised sort beats its partition at several ranks.
+    result = []
+    for probability in probabilities:
+        position = 1 + (len(ordered) - 1) * probability
+        low, high = ordered.item(math.floor(position) - 1), ordered.item(math.ceil(position) - 1)
+        share = position % 1
+        result.append(low if low == high else (1 - share) * low + share * high)
+    return result
+
+
+def r_round(value: float, digits: int = 0) -> float:
+    """R's ``round``: the nearer of the two candidates as doubles, and the even one on a tie."""
+    if value == 0 or not math.isfinite(value) or digits > 308:
+        return value
+    size = abs(value)
+    if digits + (math.frexp(size)[1] - 0.5) * math.log10(2) > 15:
+        return value
+    unit = 10.0**digits
+    steps = math.floor(size * unit)
+    down, up = steps / unit, math.ceil(size * unit) / unit
+    nearer_down = size - down < up - size or (size - down == up - size and steps % 2 == 0)
+    return math.copysign(down if nearer_down else up, value)
+
+
+def signif(value: float, digits: int) -> float:
+    """R's ``signif``: round to significant digits."""
+    if value == 0 or not math.isfinite(value) or digits > 22:
+        return value
+    places = max(digits, 1) - 1 - math.floor(math.log10(abs(value)))
+    if abs(places) > 300:
+        return float(f"{value:.{max(digits, 1) - 1}e}")
+    unit = 10.0 ** abs(places)
+    return round(value * unit) / unit if places > 0 else round(value / unit) * unit
+
+
+def zapsmall(values: Sequence[float], digits: int) -> list[float]:
+    """R's ``zapsmall``: round so that values tiny beside the largest become 0."""
+    largest = max((abs(value) for value in values if not math.isnan(value)), default=0.0)
+    if largest == math.inf:
+        digits = 0
+    elif largest > 0:
+        digits = math.floor(max(0, digits - math.log10(largest)) + 0.5)
+    return [r_round(value, digits) for value in values]

@@ -1,0 +1,33 @@
+"""Refusing a job that cannot fit in memory, before it starts."""
+
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from .errors import LimitError
+
+_ALWAYS_FITS = 2**27
+_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
+
+def memory_limit() -> float:
+    """Bytes that this process may use: the machine's, its container's or its own cap."""
+    if sys.platform == "win32":
+        return float(2**36)
+    import resource
+
+    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
+    limits += [resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
+    with suppress(OSError, ValueError):
+        limits.append(int(_CONTAINER_LIMIT.read_text()))
+    return float(min(limit for limit in limits if limit > 0))
+
+
+def check_memory(needed: float, what: str, advice: str = "") -> None:
+    """Raise if `what` needs more than three quarters of the memory that there is."""
+    if needed > _ALWAYS_FITS and needed > 0.75 * (limit := memory_limit()):
+        raise LimitError(
+            f"{what} needs {needed / 1e9:,.1f} GB, and there is room for "
+            f"{0.75 * limit / 1e9:,.1f} GB. {advice}".rstrip()
+        )

@@ -1,0 +1,93 @@
+"""The decorator on every public function, and what it knows about the user's call."""
+
+import inspect
+import sys
+from collections import ChainMap
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
+from functools import wraps
+from types import FrameType
+from typing import Any, NamedTuple, ParamSpec, TypeVar
+
+from .errors import InputTypeError, is_internal, suggestion
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# Names that other libraries, or R's own methods, give to one of our arguments.
+_OTHER_NAMES = {
+    "C": ("cost",),
+    "data": ("newdata", "newx"),
+    "newdata": ("newx",),
+    "newx": ("newdata",),
+    "n_clusters": ("centers",),
+    "k": ("centers",),
+    "n_init": ("nstart",),
+    "max_iter": ("iter_max", "maxit"),
+    "l1_ratio": ("alpha",),
+    "sample_weight": ("weights",),
+    "encoding": ("fileEncoding",),
+    "delimiter": ("sep",),
+}
+_INLINE_SCOPES = ("<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>")
+
+
+class Invocation(NamedTuple):
+    """A public function and the arguments that it was given."""
+
+    function: Callable[..., Any]
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+
+
+_invocation: ContextVar[Invocation] = ContextVar("invocation")
+
+
+def public(function: Callable[P, R]) -> Callable[P, R]:
+    """Refuse unknown keywords with the nearest name, and note the call for the `Call:` line."""
+    code = function.__code__
+    names = code.co_varnames[code.co_posonlyargcount : code.co_argcount + code.co_kwonlyargcount]
+    known = None if code.co_flags & inspect.CO_VARKEYWORDS else frozenset(names) - {"self"}
+
+    @wraps(function)
+    def checked(*args: P.args, **kwargs: P.kwargs) -> R:
+        if known is not None and not known.issuperset(kwargs):
+            raise unknown_argument(function.__name__, min(kwargs.keys() - known), known)
+        token = _invocation.set(Invocation(function, args, kwargs))
+        try:
+            return function(*args, **kwargs)
+        finally:
+            _invocation.reset(token)
+
+    return checked
+
+
+def unknown_argument(function: str, name: str, known: frozenset[str]) -> InputTypeError:
+    """The error for a keyword that `function` does not have."""
+    ours = [other for other in _OTHER_NAMES.get(name, ()) if other in known]
+    hint = f" Did you mean {ours[0]!r}?" if ours else suggestion(name, sorted(known))
+    listed = f" It takes {', '.join(sorted(known))}." if known else ""
+    return InputTypeError(f"{function}() has no argument {name!r}.{hint or listed}")
+
+
+def current_invocation() -> Invocation:
+    """The innermost running call of a public function."""
+    return _invocation.get()
+
+
+def caller_frame() -> FrameType:
+    """The nearest frame of execution outside rstyle. Never store it."""
+    frame = sys._getframe(1)
+    while frame.f_back is not None and is_internal(frame):
+        frame = frame.f_back
+    return frame
+
+
+def caller_variables() -> Mapping[str, Any]:
+    """The variables that the user's line can see. Never store them."""
+    frame = caller_frame()
+    scopes: list[Any] = [frame.f_locals]
+    while frame.f_code.co_name in _INLINE_SCOPES and frame.f_back is not None:
+        frame = frame.f_back
+        scopes.append(frame.f_locals)
+    return ChainMap(*scopes, frame.f_globals)

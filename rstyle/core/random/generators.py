@@ -1,0 +1,128 @@
+"""R's random generators. A parameter is one number, or one per draw."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arithmetic import Floats
+from ..checks import check_count, check_flag
+from ..coercion import as_floats, as_vector
+from ..errors import InputError
+from ..memory import check_memory
+from ..normal_quantile import normal_quantiles
+from ..public import public
+from ..threads import spans
+from .sampling import sample_positions
+from .stream import STREAM
+
+_BLOCK = 1 << 14
+_FINE = 2.0**27
+
+
+def _count(n: Any) -> int:
+    count = len(n) if np.ndim(n) == 1 and len(n) != 1 else check_count("n", n)
+    check_memory(8.0 * count, f"A draw of {count:,} values")
+    return count
+
+
+def _parameter(
+    name: str, value: Any, count: int, low: float = -math.inf, high: float = math.inf
+) -> Floats:
+    values = as_floats(value, name)
+    if len(values) not in (1, count):
+        raise InputError(f"`{name}` has {len(values)} values, but `n` is {count}.")
+    allowed = np.isfinite(values) & (values >= low) & (values <= high)
+    if not allowed.all():
+        bounds = (
+            f" from {low:g} to {high:g}"
+            if high < math.inf
+            else f" of at least {low:g}" * (low > -math.inf)
+        )
+        raise InputError(f"`{name}` must be a finite number{bounds}, not {values[~allowed][0]:g}.")
+    return values
+
+
+def _shifted(start: Floats, spread: Floats, count: int, draw: Any) -> Floats:
+    """``start + spread * draw``. As in R, no number is drawn where `spread` is 0."""
+    if spread.all():
+        values = draw(count)
+    else:
+        values, varying = np.zeros(count), np.broadcast_to(spread != 0, count)
+        values[varying] = draw(np.count_nonzero(varying))
+    values = values * spread
+    values += start
+    return values
+
+
+def standard_normals(count: int) -> Floats:
+    """Normal draws by inversion, each from two uniforms for a finer grid."""
+    out = np.empty(count)
+    with STREAM.lock:
+        for block in spans(count, _BLOCK):
+            uniforms = STREAM.take(2 * (block.stop - block.start))
+            out[block] = normal_quantiles(
+                (np.floor(_FINE * uniforms[::2]) + uniforms[1::2]) / _FINE
+            )
+    return out
+
+
+@public
+def runif(n: int, min: Any = 0.0, max: Any = 1.0) -> Floats:
+    """Uniform draws.
+
+    >>> set_seed(1)
+    >>> rprint(runif(2, max=10))
+    [1] 2.655087 3.721239
+    """
+    count = _count(n)
+    low, high = _parameter("min", min, count), _parameter("max", max, count)
+    if (low > high).any():
+        raise InputError("`min` must not be greater than `max`.")
+    return _shifted(low, high - low, count, STREAM.take)
+
+
+@public
+def rnorm(n: int, mean: Any = 0.0, sd: Any = 1.0) -> Floats:
+    """Normal draws.
+
+    >>> set_seed(1)
+    >>> rprint(rnorm(2))
+    [1] -0.6264538  0.1836433
+    """
+    count = _count(n)
+    return _shifted(
+        _parameter("mean", mean, count), _parameter("sd", sd, count, 0), count, standard_normals
+    )
+
+
+@public
+def sample(x: Any, size: int | None = None, replace: bool = False, prob: Any = None) -> Any:
+    """A sample of the values of `x`, or of 1 to `x` if it is a number. A Series keeps its labels.
+
+    >>> set_seed(1)
+    >>> rprint(sample(10, 3))
+    [1] 9 4 7
+    """
+    values = None if isinstance(x, int | float | np.number) else as_vector(x, "x")
+    population = (
+        check_count("x", x, at_most=4_500_000_000_000_000) if values is None else len(values)
+    )
+    weights = None if prob is None else as_floats(prob, "prob")
+    if weights is not None and len(weights) != population:
+        raise InputError(
+            f"`prob` has {len(weights)} values, but there are {population} to draw from."
+        )
+    # R truncates a fractional size, as in `sample(n, n / 2)`.
+    count = (
+        None
+        if size is None
+        else check_count(
+            "size", math.trunc(size) if isinstance(size, float) and math.isfinite(size) else size
+        )
+    )
+    chosen = sample_positions(population, count, check_flag("replace", replace), weights)
+    if values is None:
+        return chosen + 1
+    return x.iloc[chosen] if isinstance(x, pd.Series) else values.take(chosen).to_array()

@@ -1,0 +1,113 @@
+"""The sequential parts of sampling. `driver.fill` describes their arguments and results."""
+
+from typing import Any
+
+_LONGEST_TRY = 4
+
+
+def _below(uniforms: Any, used: int, bound: int, bits: int) -> tuple[int, int]:
+    """A whole number below `bound` by rejection from `bits` bits, taken 16 per uniform.
+
+    Gives -1 if the uniforms run out.
+    """
+    mask = (1 << bits) - 1
+    while used + _LONGEST_TRY <= len(uniforms):
+        value = 0
+        for _ in range(bits // 16 + 1):
+            value = ((value << 16) | int(uniforms[used] * 65536)) & mask
+            used += 1
+        if value < bound:
+            return value, used
+    return -1, used
+
+
+def _bits_for(bound: int) -> int:
+    bits = 0
+    while (1 << bits) < bound:
+        bits += 1
+    return bits
+
+
+def with_replacement(uniforms: Any, out: Any, start: int, population: int) -> tuple[int, int]:
+    """Independent positions."""
+    used, bits = 0, _bits_for(population)
+    for i in range(start, len(out)):
+        value, after = _below(uniforms, used, population, bits)
+        if value < 0:
+            return i, used
+        out[i], used = value, after
+    return len(out), used
+
+
+def without_replacement(uniforms: Any, out: Any, start: int, pool: Any) -> tuple[int, int]:
+    """Positions from a pool in which the last one left takes each drawn one's place."""
+    used, bits = 0, _bits_for(len(pool) - start)
+    for i in range(start, len(out)):
+        left = len(pool) - i
+        if bits and left <= 1 << (bits - 1):
+            bits -= 1
+        chosen, after = _below(uniforms, used, left, bits)
+        if chosen < 0:
+            return i, used
+        out[i], pool[chosen], used = pool[chosen], pool[left - 1], after
+    return len(out), used
+
+
+def weighted_without_replacement(uniforms: Any, out: Any, weights: Any, order: Any) -> None:
+    """Inversion over the weights that are left, which are sorted from the largest."""
+    mass = 1.0
+    for i in range(len(out)):
+        last = len(weights) - 1 - i
+        target, reached, chosen = mass * uniforms[i], weights[0], 0
+        while chosen < last and target > reached:
+            chosen += 1
+            reached += weights[chosen]
+        out[i] = order[chosen]
+        mass -= weights[chosen]
+        for j in range(chosen, last):
+            weights[j], order[j] = weights[j + 1], order[j + 1]
+
+
+def _sift_down(weights: Any, order: Any, parent: int, size: int) -> None:
+    weight, position = weights[parent], order[parent]
+    while (child := 2 * parent + 1) < size:
+        if child + 1 < size and weights[child + 1] < weights[child]:
+            child += 1
+        if weight <= weights[child]:
+            break
+        weights[parent], order[parent] = weights[child], order[child]
+        parent = child
+    weights[parent], order[parent] = weight, position
+
+
+def heapsort_descending(weights: Any, order: Any) -> None:
+    """Sort both in place. A heapsort leaves tied weights in the order that R's draws show."""
+    for parent in range(len(weights) // 2 - 1, -1, -1):
+        _sift_down(weights, order, parent, len(weights))
+    for end in range(len(weights) - 1, 0, -1):
+        weights[0], weights[end] = weights[end], weights[0]
+        order[0], order[end] = order[end], order[0]
+        _sift_down(weights, order, 0, end)
+
+
+def alias_table(shares: Any, queue: Any, first_large: int, alias: Any) -> None:
+    """Walker's (1977) table: top up each small share from the first large one left in `queue`."""
+    for k in range(len(shares) - 1):
+        if first_large == len(shares):
+            break
+        small, large = queue[k], queue[first_large]
+        alias[small] = large
+        shares[large] += shares[small] - 1
+        if shares[large] < 1:
+            first_large += 1
+
+
+def by_alias(uniforms: Any, out: Any, start: int, shares: Any, alias: Any) -> tuple[int, int]:
+    """A cell of the alias table at random, and then the cell itself or its alias."""
+    used, bits = 0, _bits_for(len(shares))
+    for i in range(start, len(out)):
+        cell, after = _below(uniforms, used, len(shares), bits)
+        if cell < 0 or after == len(uniforms):
+            return i, used
+        out[i], used = cell if uniforms[after] < shares[cell] else alias[cell], after + 1
+    return len(out), used
