@@ -1,0 +1,64 @@
+"""Making pandas DataFrames."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from ..core.checks import check_flag, check_length
+from ..core.coercion import as_vector
+from ..core.public import public
+from ..core.vectors import Matrix, Vector
+from .columns import as_columns
+from .factors import to_factor
+
+
+def frame_of(columns: Iterable[tuple[str, Vector | Matrix]], index: pd.Index) -> pd.DataFrame:
+    """A DataFrame with its own copy of the columns. A matrix `x` gives ``x.1``, ``x.2``, ..."""
+    names: list[str] = []
+    arrays: list[Any] = []
+    for name, column in columns:
+        if isinstance(column, Vector):
+            names.append(name)
+            arrays.append(column.to_array())
+        else:
+            parts = column.columns or range(1, column.values.shape[1] + 1)
+            names += [f"{name}.{part}" for part in parts] if len(parts) > 1 else [name]
+            arrays += list(column.values.T)
+    frame = pd.DataFrame(dict(enumerate(arrays)), index=index)
+    frame.columns = pd.Index(names, dtype=str)
+    return frame
+
+
+def as_data_frame(data: object, name: str = "data") -> pd.DataFrame:
+    """A pandas DataFrame itself, or the frame of another library converted to one."""
+    if isinstance(data, pd.DataFrame):
+        return data
+    table = as_columns(data, name)
+    return frame_of(((column, table[column]) for column in table.names), table.index)
+
+
+@public
+def data_frame(
+    *, row_names: Any = None, stringsAsFactors: bool = False, **columns: Any
+) -> pd.DataFrame:
+    """A DataFrame with rows 1 to n, or with the index of the Series among `columns`.
+
+    A scalar fills its column. Columns of unequal length are refused.
+
+    >>> rprint(data_frame(x=[1.5, 2], group="a"))
+        x group
+    1 1.5     a
+    2 2.0     a
+    """
+    table = as_columns(columns)
+    index = table.index
+    if row_names is not None:
+        index = pd.Index(as_vector(row_names, "row_names").to_array())
+        check_length("row_names", len(index), table.rows)
+    values = [table[name] for name in table.names]
+    if check_flag("stringsAsFactors", stringsAsFactors):
+        values = [
+            to_factor(v) if isinstance(v, Vector) and v.kind == "character" else v for v in values
+        ]
+    return frame_of(zip(table.names, values, strict=True), index)
