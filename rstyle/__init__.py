@@ -1,0 +1,55 @@
+"""R's statistical modelling in Python: R's numbers, printouts and random stream."""
+
+from .core.errors import RStyleError, RStyleWarning
+from .core.options import options
+from .core.random.generators import rnorm, runif, sample
+from .core.random.stream import set_seed
+from .formula.tables import model_frame, model_matrix
+from .frames.base import head, scale, seq, tail, unique
+from .frames.binning import cut
+from .frames.building import data_frame
+from .frames.datasets import data
+from .frames.factors import droplevels, factor, levels, relevel
+from .frames.missing import na_exclude, na_fail, na_omit
+from .frames.printing import rprint
+from .generics import (
+    AIC,
+    BIC,
+    add1,
+    anova,
+    coef,
+    confint,
+    confint_default,
+    cooks_distance,
+    deviance,
+    df_residual,
+    dfbetas,
+    dffits,
+    drop1,
+    fitted,
+    hatvalues,
+    logLik,
+    nobs,
+    plot,
+    predict,
+    residuals,
+    rstandard,
+    rstudent,
+    sigma,
+    step,
+    summary,
+    update,
+    vcov,
+    vif,
+)
+from .models.glm import *
+from .models.hclust import *
+from .models.kernel_ridge import *
+from .models.kmeans import *
+from .models.lm import *
+from .models.penalised import *
+from .models.roc import *
+from .models.svm import *
+from .models.t_test import *
+
+__all__ = [name for name, value in globals().items() if callable(value) and name[0] != "_"]

@@ -1,0 +1,3 @@
+"""Distances and hierarchical clustering."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Kernel ridge regression."""
+
+__all__: list[str] = []

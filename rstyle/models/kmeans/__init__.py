@@ -1,0 +1,3 @@
+"""K-means clustering."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Ridge, lasso and elastic net."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""ROC curves and classifiers' errors."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Support vector machines and tuning."""
+
+__all__: list[str] = []

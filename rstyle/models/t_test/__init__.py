@@ -1,0 +1,3 @@
+"""Student's t-test."""
+
+__all__: list[str] = []
