@@ -1,0 +1,61 @@
+"""The data of a one-predictor model with its fitted curve.
+
+This module imports matplotlib, so only the ``plot.py`` modules import it.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ..core.arithmetic import Floats, Ints
+from .figures import GREY, PALETTE, canvas
+
+_GRID = 400
+_CROWDED = 5_000
+
+
+def plot_fitted_curve(
+    x: Floats,
+    y: Floats,
+    curve: Callable[[Floats], Floats],
+    *,
+    xlab: str,
+    ylab: str,
+    main: str | None = None,
+    support: Ints | None = None,
+    tube: float | None = None,
+    add: bool = False,
+    colour: str = PALETTE[1],
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the points and `curve` over their range; with `add`, only the curve.
+
+    The points at the positions `support` are crosses, and `tube` is the half-width of a band.
+    """
+    grid = np.linspace(x.min(), x.max(), _GRID)
+    values = curve(grid)
+    with canvas(ax, add=add) as axes:
+        if not add:
+            _draw_points(axes, x, y, support)
+            axes.set(xlabel=xlab, ylabel=ylab, title=main or "")
+        if tube:
+            low, high = values - tube, values + tube
+            axes.fill_between(grid, low, high, color=colour, alpha=0.15, lw=0, label="ε-tube")
+        axes.plot(grid, values, color=colour, lw=2)
+        if support is not None and not add:
+            axes.legend(loc="upper right" if len(x) > _CROWDED else "best")
+    return axes
+
+
+def _draw_points(axes: Axes, x: Floats, y: Floats, support: Ints | None) -> None:
+    plain = np.ones(len(x), dtype=bool)
+    crowded = len(x) > _CROWDED
+    size = 2 if crowded else 5
+    if support is not None:
+        plain[support] = False
+        axes.plot(
+            x[support], y[support], "x", color="black", ms=size, label="support vector",
+            rasterized=crowded,
+        )  # fmt: skip
+    axes.plot(x[plain], y[plain], "o", color=GREY, mfc="none", ms=size, rasterized=crowded)
