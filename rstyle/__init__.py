@@ -1,8 +1,9 @@
 """R's statistical modelling in Python: R's numbers, printouts and random stream."""
 
+from .core.distributions import dmvnorm, dnorm, dt, pchisq, pf, pnorm, pt, qchisq, qf, qnorm, qt
 from .core.errors import RStyleError, RStyleWarning
 from .core.options import options
-from .core.random.generators import rnorm, runif, sample
+from .core.random.generators import rbinom, rexp, rnorm, rpois, runif, sample
 from .core.random.stream import set_seed
 from .formula.tables import model_frame, model_matrix
 from .frames.base import head, scale, seq, tail, unique
@@ -12,11 +13,14 @@ from .frames.datasets import data
 from .frames.factors import droplevels, factor, levels, relevel
 from .frames.missing import na_exclude, na_fail, na_omit
 from .frames.printing import rprint
+from .frames.structure import rstr
+from .frames.tabulation import table
 from .generics import (
     AIC,
     BIC,
     add1,
     anova,
+    augment,
     coef,
     confint,
     confint_default,
@@ -27,7 +31,9 @@ from .generics import (
     dffits,
     drop1,
     fitted,
+    glance,
     hatvalues,
+    lines,
     logLik,
     nobs,
     plot,
@@ -38,10 +44,12 @@ from .generics import (
     sigma,
     step,
     summary,
+    tidy,
     update,
     vcov,
     vif,
 )
+from .graphics.base import abline, points, rainbow
 from .models.glm import *
 from .models.hclust import *
 from .models.kernel_ridge import *

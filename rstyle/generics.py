@@ -9,6 +9,9 @@ from typing import Any, ParamSpec, Protocol, TypeVar
 
 from .core.checks import shown
 from .core.errors import InputTypeError
+from .frames import summaries
+from .frames.tabulation import Table
+from .graphics import base as graphics
 
 P = ParamSpec("P")
 R_co = TypeVar("R_co", covariant=True)
@@ -40,12 +43,65 @@ def summary(x: Any, /, *args: Any, **kwargs: Any) -> Any:
        Min. 1st Qu.  Median    Mean 3rd Qu.    Max.
         4.0    12.0    15.0    15.4    19.0    25.0
     """
-    return method_of(x, "summary")(*args, **kwargs)
+    if _is_ours(x):
+        return method_of(x, "summary")(*args, **kwargs)
+    return summaries.summary(x, *args, **kwargs)
 
 
 def plot(x: Any, /, *args: Any, **kwargs: Any) -> Any:
-    """Plot a model, `x` against `y`, or a frame. Takes `ax=` and returns the Axes."""
-    return method_of(x, "plot")(*args, **kwargs)
+    """Plot a model, `y` against `x`, a formula or a frame. Takes `ax=` and returns the Axes.
+
+    Data take R's `type`, `xlab`, `ylab`, `main`, `col`, `pch`, `lty`, `lwd`, `cex`, `xlim`,
+    `ylim` and `log`.
+
+    >>> plot([1, 2, 3], [2, 4, 8], type="b", xlab="dose").get_xlabel()
+    'dose'
+    """
+    if _is_ours(x) and not isinstance(x, Table):
+        return method_of(x, "plot")(*args, **kwargs)
+    return graphics.plot(x, *args, **kwargs)
+
+
+def lines(x: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """Add a line through points, or a ROC curve, to the current plot or to `ax=`.
+
+    >>> ax = plot([1, 2, 3], [2, 4, 8])
+    >>> lines([1, 3], [2, 8], col="red", lty=2) is ax
+    True
+    """
+    if _is_ours(x):
+        return method_of(x, "lines")(*args, **kwargs)
+    return graphics.lines(x, *args, **kwargs)
+
+
+def tidy(model: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """A DataFrame with a row per coefficient, cluster or step, and broom's column names.
+
+    >>> rprint(tidy(lm("dist ~ speed", data("cars"))), digits=3)
+             term estimate std.error statistic  p.value
+    1 (Intercept)   -17.58     6.758     -2.60 1.23e-02
+    2       speed     3.93     0.416      9.46 1.49e-12
+    """
+    return method_of(model, "tidy")(*args, **kwargs)
+
+
+def glance(model: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """A DataFrame of one row that describes the whole fit, with broom's column names.
+
+    >>> rprint(glance(lm("dist ~ speed", data("cars")))[["r.squared", "sigma"]])
+      r.squared    sigma
+    1 0.6510794 15.37959
+    """
+    return method_of(model, "glance")(*args, **kwargs)
+
+
+def augment(model: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """The data with a column for each result per row, under broom's column names.
+
+    >>> list(augment(lm("dist ~ speed", data("cars"))).columns[:4])
+    ['dist', 'speed', '.fitted', '.resid']
+    """
+    return method_of(model, "augment")(*args, **kwargs)
 
 
 def coef(model: Any, /, *args: Any, **kwargs: Any) -> Any:

@@ -4,6 +4,9 @@ SciPy's ``ndtri`` is as accurate, but differs in the last bit. R's normal draws 
 function, and a support vector regression on them shows that bit in its printed digits.
 """
 
+import math
+from typing import Any
+
 import numpy as np
 from scipy.special import xlogy
 
@@ -34,28 +37,39 @@ _FAR_TAIL = (
 )  # fmt: skip
 
 
-def _horner(coefficients: tuple[float, ...], x: Floats) -> Floats:
+def _horner(coefficients: tuple[float, ...], x: Any) -> Any:
     total = coefficients[0] * x
     for coefficient in coefficients[1:-1]:
         total += coefficient
         total *= x
-    total += coefficients[-1]
-    return total
+    return total + coefficients[-1]
+
+
+def _centre(offset: Any) -> Any:
+    square = 0.180625 - offset * offset
+    return offset * _horner(_CENTRE[0], square) / _horner(_CENTRE[1], square)
+
+
+def _tail(depth: Any) -> Any:
+    near = _horner(_TAIL[0], depth - 1.6) / _horner(_TAIL[1], depth - 1.6)
+    far = _horner(_FAR_TAIL[0], depth - 5) / _horner(_FAR_TAIL[1], depth - 5)
+    return near * (depth <= 5) + far * (depth > 5)
+
+
+def normal_quantile(p: float) -> float:
+    """The standard normal quantile of one probability, for loops that Numba compiles."""
+    if abs(p - 0.5) <= 0.425:
+        return _centre(p - 0.5)
+    return math.copysign(_tail(math.sqrt(-math.log(min(p, 1 - p)))), p - 0.5)
 
 
 def normal_quantiles(p: Floats) -> Floats:
     """The standard normal quantiles of probabilities strictly between 0 and 1."""
     offset = p - 0.5
-    square = 0.180625 - offset * offset
-    result = offset * _horner(_CENTRE[0], square) / _horner(_CENTRE[1], square)
+    result = _centre(offset)
     outer = np.flatnonzero(np.abs(offset) > 0.425)
     if len(outer):
         # xlogy takes the C library's logarithm, as R does; NumPy's own depends on the processor.
         depth = np.sqrt(xlogy(-1.0, np.minimum(p[outer], 1 - p[outer])))
-        size = _horner(_TAIL[0], depth - 1.6) / _horner(_TAIL[1], depth - 1.6)
-        if (far := depth > 5).any():
-            size[far] = _horner(_FAR_TAIL[0], depth[far] - 5) / _horner(
-                _FAR_TAIL[1], depth[far] - 5
-            )
-        result[outer] = np.copysign(size, offset[outer])
+        result[outer] = np.copysign(_tail(depth), offset[outer])
     return result

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arithmetic import Floats
+from ..arithmetic import Floats, Ints
 from ..checks import check_count, check_flag
 from ..coercion import as_floats, as_vector
 from ..errors import InputError
@@ -14,11 +14,13 @@ from ..memory import check_memory
 from ..normal_quantile import normal_quantiles
 from ..public import public
 from ..threads import spans
+from . import rejection_loops
+from .driver import fill
+from .rejection_loops import FINE_GRID
 from .sampling import sample_positions
 from .stream import STREAM
 
 _BLOCK = 1 << 14
-_FINE = 2.0**27
 
 
 def _count(n: Any) -> int:
@@ -63,7 +65,7 @@ def standard_normals(count: int) -> Floats:
         for block in spans(count, _BLOCK):
             uniforms = STREAM.take(2 * (block.stop - block.start))
             out[block] = normal_quantiles(
-                (np.floor(_FINE * uniforms[::2]) + uniforms[1::2]) / _FINE
+                (np.floor(FINE_GRID * uniforms[::2]) + uniforms[1::2]) / FINE_GRID
             )
     return out
 
@@ -95,6 +97,54 @@ def rnorm(n: int, mean: Any = 0.0, sd: Any = 1.0) -> Floats:
     return _shifted(
         _parameter("mean", mean, count), _parameter("sd", sd, count, 0), count, standard_normals
     )
+
+
+@public
+def rexp(n: int, rate: Any = 1.0) -> Floats:
+    """Exponential draws.
+
+    >>> set_seed(1)
+    >>> rprint(rexp(2))
+    [1] 0.7551818 1.1816428
+    """
+    out = np.empty(_count(n))
+    rates = _parameter("rate", rate, len(out), 0)
+    if not rates.all():
+        raise InputError("`rate` must be above 0, not 0.")
+    fill(rejection_loops.exponentials, out, work=2)
+    out *= 1 / rates
+    return out
+
+
+@public
+def rbinom(n: int, size: Any, prob: Any) -> Ints:
+    """Binomial draws.
+
+    >>> set_seed(1)
+    >>> rprint(rbinom(5, size=10, prob=0.5))
+    [1] 4 4 5 7 4
+    """
+    out = np.empty(_count(n), dtype=np.int64)
+    sizes = _parameter("size", size, len(out), 0, 2**31 - 2)
+    if (sizes % 1).any():
+        raise InputError(f"`size` must be a whole number, not {sizes[sizes % 1 != 0][0]:g}.")
+    chances = _parameter("prob", prob, len(out), 0, 1)
+    fill(rejection_loops.binomials, out, sizes.copy(), chances.copy(), work=4)
+    return out
+
+
+@public
+def rpois(n: int, lambda_: Any) -> Ints:
+    """Poisson draws.
+
+    >>> set_seed(1)
+    >>> rprint(rpois(5, 3))
+    [1] 2 2 3 5 2
+    """
+    out = np.empty(_count(n), dtype=np.int64)
+    means = _parameter("lambda_", lambda_, len(out), 0, 1e15)
+    fill(rejection_loops.poissons, out, means.copy(), work=4)
+    return out
 
 
 @public

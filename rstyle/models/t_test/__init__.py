@@ -1,3 +1,5 @@
 """Student's t-test."""
 
-__all__: list[str] = []
+from .model import t_test
+
+__all__ = ["t_test"]

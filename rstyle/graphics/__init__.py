@@ -1,0 +1,1 @@
+"""Layer 4: R's base graphics for data."""
