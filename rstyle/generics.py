@@ -376,3 +376,33 @@ def vif(model: Any, /, *args: Any, **kwargs: Any) -> Any:
     1.766625 1.766625
     """
     return method_of(model, "vif")(*args, **kwargs)
+
+
+def extractAIC(model: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """The number of coefficients and the AIC that `step` compares.
+
+    >>> fit = lm("dist ~ speed", data("cars"))
+    >>> rprint(extractAIC(fit))
+    [1]   2.0000 275.2631
+    """
+    return method_of(model, "extractAIC")(*args, **kwargs)
+
+
+def dfbeta(model: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """The change in each coefficient when each row is left out.
+
+    >>> fit = lm("dist ~ speed", data("cars"))
+    >>> dfbeta(fit).shape
+    (50, 2)
+    """
+    return method_of(model, "dfbeta")(*args, **kwargs)
+
+
+def covratio(model: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """The change in the coefficients' generalised variance when each row is left out.
+
+    >>> fit = lm("dist ~ speed", data("cars"))
+    >>> int(covratio(fit).idxmin())
+    49
+    """
+    return method_of(model, "covratio")(*args, **kwargs)

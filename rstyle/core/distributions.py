@@ -286,7 +286,8 @@ def dmvnorm(x: Any, mean: Any = None, sigma: Any = None, log: bool = False) -> A
     spread = np.eye(width) if sigma is None else as_floats(np.ravel(sigma), "sigma")
     if len(centre) != width or spread.size != width * width:
         raise InputError(
-            f"`x` has {width} variables, so `mean` needs {width} values and `sigma` {width} × {width}."
+            f"`x` has {width} variables, so `mean` needs {width} values "
+            f"and `sigma` {width} × {width}."
         )
     spread = spread.reshape(width, width)
     try:

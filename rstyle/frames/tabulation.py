@@ -88,8 +88,6 @@ class Table(Printable):
         cells = np.array(
             padded(format_cells(as_vector(self.values.ravel(), "x"), digits)), dtype=object
         )
-        if self.values.dtype.kind == "i":  # Counts take only the width of their own column.
-            cells = np.frompyfunc(str.lstrip, 1, 1)(cells)
         cells = cells.reshape(self.shape)
         labels = [[escaped(level) for level in levels] for levels in self.dimnames]
         if len(labels) == 1:

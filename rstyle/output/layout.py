@@ -76,7 +76,7 @@ def grid(
     for name, cells in zip(column_names, columns, strict=True):
         column = padded([name, *cells], right=right)
         width = display_width(column[0]) + gap
-        if used + width > page and len(blocks[-1]) > 1:
+        if used + width >= page and len(blocks[-1]) > 1:
             blocks.append([labels])
             used = margin
         blocks[-1].append(column)

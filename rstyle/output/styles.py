@@ -36,7 +36,7 @@ _R_COLOURS = {
 
 
 def colours(col: Any) -> Floats:
-    """RGBA rows for R's `col`: palette numbers, a factor, or names such as "grey40" or "#FF8800"."""
+    """RGBA rows for R's `col`: palette numbers, a factor, or names such as "grey40"."""
     vector = as_vector(col, "col")
     if vector.kind == "character":
         return to_rgba_array([*map(_named_colour, vector.levels), "none"])[vector.values]
