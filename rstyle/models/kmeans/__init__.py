@@ -1,3 +1,5 @@
 """K-means clustering."""
 
-__all__: list[str] = []
+from .model import kmeans
+
+__all__ = ["kmeans"]

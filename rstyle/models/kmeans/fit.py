@@ -1,0 +1,100 @@
+"""Choosing the starting centres, running each start and keeping the best.
+
+This module loads Numba, so `model` imports it only when it is needed.
+"""
+
+import numpy as np
+
+from ...core.arithmetic import Floats, Ints, extended_sum
+from ...core.errors import InputError
+from ...core.random.sampling import sample_positions
+from ...core.threads import parallel_map
+from ...output.progress import Progress
+from . import loops
+from .algorithms import hartigan_wong, lloyd, macqueen
+from .partition import Partition, warn_of_faults
+from .state import State
+from .text import Trace
+
+_WORTH_THREADS = 1 << 17
+
+
+def distinct_rows(x: Floats) -> Ints:
+    """Where each distinct row first occurs. `x` is C-ordered and has no negative zero."""
+    table = np.zeros(2 << len(x).bit_length(), dtype=np.int64)
+    found = np.empty(len(x), dtype=np.int64)
+    return found[: loops.first_occurrences(x.view(np.int64), table, found)]
+
+
+def draw_starts(x: Floats, k: int, nstart: int) -> list[Ints]:
+    """The rows that each start takes as centres, drawn as R draws them.
+
+    A single start tries all the rows first, and draws again if it got the same point twice.
+    """
+    if nstart == 1 and k <= len(x):
+        rows = sample_positions(len(x), k)
+        if len(distinct_rows(x[rows])) == k:
+            return [rows]
+    distinct = distinct_rows(x)
+    if len(distinct) < k:
+        raise InputError(
+            f"`centers` asks for {k} clusters, but `x` has only {len(distinct)} distinct "
+            f"row{'s' * (len(distinct) != 1)}."
+        )
+    return [distinct[sample_positions(len(distinct), k)] for _ in range(nstart)]
+
+
+def best_partition(
+    x: Floats,
+    largest: float,
+    centres: Floats | int,
+    nstart: int,
+    algorithm: str,
+    iter_max: int,
+    trace: Trace | None,
+) -> Partition:
+    """The first run with the least sum of squares, from given `centres` or from `nstart` draws."""
+    if isinstance(centres, int):
+        k, points, starts = centres, x, draw_starts(x, centres, nstart)
+    else:
+        k, points, starts = len(centres), centres, [distinct_rows(centres)]
+        if len(starts[0]) < k:
+            repeat = np.setdiff1d(np.arange(k), starts[0])[0] + 1
+            raise InputError(
+                f"`centers` must be distinct, but row {repeat} repeats an earlier one."
+            )
+    if k == 1:
+        algorithm = "MacQueen"
+    if algorithm == "Hartigan-Wong" and k == len(x):
+        raise InputError(
+            f"`centers` asks for {k} clusters of {k} rows, but Hartigan-Wong needs more rows "
+            "than clusters."
+        )
+    several = len(starts) > 1
+    with Progress("kmeans", *((len(starts), "start") if several else (None, "pass"))) as progress:
+
+        def run(rows: Ints) -> Partition:
+            state = State(x, points[rows], lambda: progress.advance(not several))
+            if algorithm == "Hartigan-Wong":
+                return hartigan_wong(state, iter_max, trace)
+            if algorithm == "MacQueen":
+                return macqueen(state, iter_max)
+            return lloyd(state, iter_max, largest)
+
+        threaded = several and trace is None and x.size * k >= _WORTH_THREADS
+        best, least = None, np.inf
+        for partition in (parallel_map if threaded else map)(run, starts):
+            warn_of_faults(partition)
+            total = float(extended_sum(partition.within)) if several else 0.0
+            if best is None or total < least:
+                best, least = partition, total
+            progress.advance(several)
+    assert best is not None
+    return best
+
+
+def nearest_centres(x: Floats, centres: Floats) -> loops.Labels:
+    """The nearest centre to each row, from 0; the first on a tie."""
+    state = State(x, centres)
+    state.assign()
+    return state.labels

@@ -1,0 +1,112 @@
+"""The printouts of a clustering, of its summary and of Hartigan-Wong's passes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...core.arithmetic import Floats
+from ...core.vectors import Vector
+from ...output.layout import grid
+from ...output.numbers import format_numbers
+from ...output.strings import escaped
+from ...output.values import matrix_text, vector_text
+from .partition import OUT_OF_ITERATIONS, OUT_OF_QUICK_STEPS, Partition
+
+if TYPE_CHECKING:
+    from .summary import KMeansSummary
+
+_COMPONENTS = "cluster centers totss withinss tot.withinss betweenss size iter ifault".split()  # noqa: SIM905
+_ENDINGS = {
+    OUT_OF_ITERATIONS: "did not converge in",
+    OUT_OF_QUICK_STEPS: "ran out of quick transfers after",
+}
+
+
+def format_kmeans(
+    partition: Partition,
+    columns: Sequence[str] | None,
+    row_names: Sequence[str] | None,
+    explained: float,
+    digits: int,
+) -> str:
+    """R's ``print.kmeans``. `explained` is the share of the sum of squares between clusters."""
+    sizes = ", ".join(map(str, partition.sizes.tolist()))
+    clusters = Vector("integer", partition.labels + 1)
+    components = Vector("character", np.arange(len(_COMPONENTS)), None, _COMPONENTS)
+    warning = "Warning: did *not* converge in specified number of iterations\n"
+    return (
+        f"K-means clustering with {len(partition.sizes)} clusters of sizes {sizes}\n"
+        f"\nCluster means:\n{_means(partition.centres, columns, digits)}"
+        f"\nClustering vector:\n{vector_text(clusters, row_names)}"
+        "\nWithin cluster sum of squares by cluster:\n"
+        f"{vector_text(Vector('double', partition.within), digits=digits)}"
+        f" (between_SS / total_SS = {_percent(explained):>5} %)\n"
+        f"\nAvailable components:\n\n{vector_text(components)}"
+        f"{warning * (partition.fault == OUT_OF_ITERATIONS)}"
+    )
+
+
+def format_summary(summary: "KMeansSummary", digits: int) -> str:
+    """How the run ended, the clusters, their means, and how the sum of squares divides."""
+    k, width = summary.centers.shape
+    ending = _ENDINGS.get(summary.ifault or 0, "converged in")
+    iterations = summary.iter - (summary.ifault == OUT_OF_ITERATIONS)
+    clusters = [
+        list(map(str, summary.size.tolist())),
+        format_numbers(summary.withinss.tolist(), digits),
+        format_numbers(summary.radius.tolist(), digits, na="NaN"),
+    ]
+    squares = [summary.betweenss, summary.tot_withinss, summary.totss]
+    shares = [_percent(part / summary.totss if summary.totss else math.nan) for part in squares]
+    columns = list(summary.centers.columns) if summary.centers.attrs["colnames"] else None
+    return (
+        f"K-means clustering of {_counted(summary.size.sum(), 'row')} on "
+        f"{_counted(width, 'variable')} into {_counted(k, 'cluster')}\n"
+        f"{summary.algorithm} {ending} {_counted(iterations, 'iteration')}\n"
+        f"\nClusters:\n{grid(clusters, _numbers(k), ['Size', 'Within SS', 'RMS radius'])}"
+        f"\nCluster means:\n{_means(summary.centers.to_numpy(), columns, digits)}"
+        "\nSums of squares:\n"
+    ) + grid(
+        [format_numbers(squares, digits), shares],
+        ["Between", "Within", "Total"],
+        ["Sum Sq", "Percent"],
+    )
+
+
+def _means(centres: Floats, columns: Sequence[str] | None, digits: int) -> str:
+    if np.isnan(centres).any():  # An empty cluster's mean is NaN, which a Vector would call NA.
+        cells = [format_numbers(column, digits, na="NaN") for column in centres.T.tolist()]
+        return grid(cells, _numbers(len(centres)), columns and [escaped(name) for name in columns])
+    vectors = [Vector("double", column) for column in centres.T]
+    return matrix_text(vectors, _numbers(len(centres)), columns, digits=digits)
+
+
+def _numbers(k: int) -> list[str]:
+    return [str(number) for number in range(1, k + 1)]
+
+
+def _percent(share: float) -> str:
+    return "NaN" if math.isnan(share) else f"{100 * share:.1f}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+@dataclass(frozen=True)
+class Trace:
+    """Writes R's line for each pass of Hartigan-Wong; from `level` 2, with more detail."""
+
+    level: int
+
+    def optimal_pass(self, k: int, iteration: int, calm: int) -> None:
+        """`calm` steps have gone by since the last transfer."""
+        print(f"KMNS(*, k={k}): iter={iteration:3d}, indx={calm}")
+
+    def quick_pass(self, step: int, calm: int, changed_until: Sequence[int]) -> None:
+        """Each cluster counts as changed until the given step."""
+        detail = f", NCP[1:{len(changed_until)}]= {' '.join(map(str, changed_until))}"
+        print(f" QTRAN(): istep={step}, icoun={calm}{detail * (self.level > 1)}")

@@ -1,0 +1,238 @@
+"""The loops that move one row at a time: Hartigan and Wong's two stages, and MacQueen's pass.
+
+Each covers a block of rows, so that the caller can stop between blocks. `before` is the number of
+steps that the stage has taken ahead of the block. `loops` describes the bounds and the records.
+"""
+
+import math
+
+import numpy as np
+
+from ...core.arithmetic import Floats
+from .loops import (
+    Labels,
+    Records,
+    at_least,
+    at_most,
+    compiled,
+    from_anchor,
+    helper,
+    set_odometer,
+    two_distances,
+)
+
+
+@helper
+def _all_distances(x: Floats, i: int, centres: Floats, out: Floats) -> None:
+    """The squared distance from row `i` to every centre. Four sums at once hide their latency."""
+    last = len(centres) - 1
+    for first in range(0, last + 1, 4):
+        a = np.uint32(first)
+        b = np.uint32(first + 1 if first + 1 < last else last)
+        c = np.uint32(first + 2 if first + 2 < last else last)
+        d = np.uint32(first + 3 if first + 3 < last else last)
+        to_a = to_b = to_c = to_d = 0.0
+        for j in range(x.shape[1]):
+            cell = x[i, j]
+            from_a, from_b = cell - centres[a, j], cell - centres[b, j]
+            from_c, from_d = cell - centres[c, j], cell - centres[d, j]
+            to_a += from_a * from_a
+            to_b += from_b * from_b
+            to_c += from_c * from_c
+            to_d += from_d * from_d
+        out[a], out[b], out[c], out[d] = to_a, to_b, to_c, to_d
+
+
+@helper
+def _least_other(distances: Floats, own: int, second: int) -> float:
+    least = math.inf
+    for c in range(len(distances)):
+        if (c != own) & (c != second) & (distances[c] < least):
+            least = distances[c]
+    return least
+
+
+@helper
+def _resize(c: int, change: float, centres: Floats, anchors: Floats, clusters: Records) -> None:
+    """Bring the records up to date for a cluster that has gained or lost a row."""
+    cluster, worst = clusters[c], clusters[len(centres)]
+    size = cluster["size"] + change
+    cluster["size"] = size
+    cluster["leaving"], cluster["joining"] = size / (size - 1.0), size / (size + 1.0)
+    away = from_anchor(centres, anchors, c)
+    set_odometer(cluster, away)
+    if worst["travelled"] - away < worst["credit"]:
+        set_odometer(worst, away)
+    if cluster["joining"] < worst["joining"]:
+        worst["joining"] = cluster["joining"]
+
+
+@compiled
+def _transfer(
+    x: Floats, i: int, old: int, new: int, centres: Floats, anchors: Floats, clusters: Records
+) -> None:
+    old_size, new_size = clusters[old]["size"], clusters[new]["size"]
+    for j in range(x.shape[1]):
+        centres[old, j] = (centres[old, j] * old_size - x[i, j]) / (old_size - 1.0)
+        centres[new, j] = (centres[new, j] * new_size + x[i, j]) / (new_size + 1.0)
+    _resize(old, -1.0, centres, anchors, clusters)
+    _resize(new, 1.0, centres, anchors, clusters)
+
+
+@compiled
+def start_round(clusters: Records, count: int, first: bool) -> None:
+    """Set the weights and the live set for an optimal-transfer pass over `count` rows."""
+    worst = clusters[len(clusters) - 1]
+    worst["joining"] = 1.0
+    for c in range(len(clusters) - 1):
+        cluster = clusters[c]
+        size = cluster["size"]
+        cluster["leaving"], cluster["joining"] = size / (size - 1.0), size / (size + 1.0)
+        if cluster["joining"] < worst["joining"]:
+            worst["joining"] = cluster["joining"]
+        # Only a quick transfer puts `changed_until` past the number of rows.
+        if first or cluster["changed_until"] > count:
+            cluster["live_until"] = count + 1
+        else:
+            cluster["live_until"] -= count
+        cluster["changed_until"] = -1 if first else 0
+
+
+@compiled
+def optimal_transfers(
+    x: Floats,
+    labels: Labels,
+    rows: Records,
+    centres: Floats,
+    anchors: Floats,
+    clusters: Records,
+    distances: Floats,
+    before: int,
+    calm: int,
+    count: int,
+) -> int:
+    """Move each row to the cluster that lowers the sum of squares most, if any does.
+
+    `calm` counts the steps since the last transfer, and comes back updated. The stage ends when it
+    reaches `count`, the number of rows in all. A pair of clusters that has not changed since the
+    row's last turn is not live, and is not tried again.
+    """
+    worst = clusters[len(centres)]
+    for i in range(len(x)):
+        if calm == count:
+            break
+        calm += 1
+        row, own, step = rows[i], labels[i], before + i + 1
+        if clusters[own]["size"] == 1.0:
+            continue
+        former = second = row["second"]
+        to_own, to_second = two_distances(x, i, centres, own, second)
+        cost = to_second * clusters[second]["joining"]
+        rest = row["to_rest"] - worst["reach"]
+        if not rest * abs(rest) * worst["joining"] > cost:
+            _all_distances(x, i, centres, distances)
+            is_live = step < clusters[own]["live_until"]
+            for c in range(len(centres)):
+                joining = clusters[c]["joining"]
+                tried = (c != own) & (c != former) & (is_live | (step < clusters[c]["live_until"]))
+                if tried & (distances[c] < cost / joining):
+                    second, to_second, cost = np.uint32(c), distances[c], distances[c] * joining
+            row["to_rest"] = at_least(_least_other(distances, own, second)) + worst["credit"]
+        moves = cost < to_own * clusters[own]["leaving"]
+        if moves:
+            own, second, to_own, to_second = second, own, to_second, to_own
+        labels[i], row["second"] = own, second
+        row["to_own"] = at_most(to_own) - clusters[own]["credit"]
+        row["to_second"] = at_least(to_second) + clusters[second]["credit"]
+        if moves:
+            _transfer(x, i, second, own, centres, anchors, clusters)
+            clusters[own]["live_until"] = clusters[second]["live_until"] = count + step
+            clusters[own]["changed_until"] = clusters[second]["changed_until"] = step
+            calm = 0
+    return calm
+
+
+@compiled
+def quick_transfers(
+    x: Floats,
+    labels: Labels,
+    rows: Records,
+    centres: Floats,
+    anchors: Floats,
+    clusters: Records,
+    before: int,
+    latest: int,
+    count: int,
+) -> int:
+    """Move each row to its second cluster if that lowers the sum of squares.
+
+    `latest` is the step of the last transfer, and comes back updated. The stage ends `count` steps
+    after it.
+    """
+    for i in range(len(x)):
+        row, own = rows[i], labels[i]
+        second = row["second"]
+        home, other = clusters[own], clusters[second]
+        upper, lower = row["to_own"] + home["reach"], row["to_second"] - other["reach"]
+        if lower * abs(lower) * other["joining"] > upper * upper * home["leaving"]:
+            continue
+        step = before + i + 1
+        if step > latest + count:
+            break
+        to_own, to_second = two_distances(x, i, centres, own, second)
+        moves = (
+            (to_second < to_own * home["leaving"] / other["joining"])
+            & (home["size"] != 1.0)
+            & ((step < home["changed_until"]) | (step < other["changed_until"]))
+        )
+        if moves:
+            own, second, to_own, to_second = second, own, to_second, to_own
+        row["to_own"] = at_most(to_own) - clusters[own]["credit"]
+        row["to_second"] = at_least(to_second) + clusters[second]["credit"]
+        if moves:
+            labels[i], row["second"] = own, second
+            _transfer(x, i, second, own, centres, anchors, clusters)
+            home["changed_until"] = other["changed_until"] = step + count
+            latest = step
+    return latest
+
+
+@compiled
+def macqueen_transfers(
+    x: Floats,
+    labels: Labels,
+    rows: Records,
+    centres: Floats,
+    anchors: Floats,
+    clusters: Records,
+    distances: Floats,
+) -> bool:
+    """Move each row to its nearest centre, and both centres at once. Returns whether any moved."""
+    worst, moved = clusters[len(centres)], False
+    for i in range(len(x)):
+        row, old = rows[i], labels[i]
+        upper = row["to_own"] + clusters[old]["reach"]
+        lower = row["to_second"] - clusters[row["second"]]["reach"]
+        if (upper < lower) & (upper < row["to_rest"] - worst["reach"]):
+            continue
+        _all_distances(x, i, centres, distances)
+        own = second = 0
+        to_own = to_second = math.inf
+        for c in range(len(centres)):
+            if distances[c] < to_own:
+                own, second, to_own, to_second = c, own, distances[c], to_own
+            elif distances[c] < to_second:
+                second, to_second = c, distances[c]
+        labels[i], row["second"] = own, second
+        row["to_own"] = at_most(to_own) - clusters[own]["credit"]
+        row["to_second"] = at_least(to_second) + clusters[second]["credit"]
+        row["to_rest"] = at_least(_least_other(distances, own, second)) + worst["credit"]
+        if own != old:
+            old_size, new_size = clusters[old]["size"] - 1.0, clusters[own]["size"] + 1.0
+            for j in range(x.shape[1]):
+                centres[old, j] += (centres[old, j] - x[i, j]) / old_size
+                centres[own, j] += (x[i, j] - centres[own, j]) / new_size
+            _resize(old, -1.0, centres, anchors, clusters)
+            _resize(own, 1.0, centres, anchors, clusters)
+            moved = True
+    return moved
