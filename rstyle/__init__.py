@@ -13,8 +13,10 @@ from .frames.datasets import data
 from .frames.factors import droplevels, factor, levels, relevel
 from .frames.missing import na_exclude, na_fail, na_omit
 from .frames.printing import rprint
+from .frames.reading import read_csv, read_csv2, read_delim, read_table
 from .frames.structure import rstr
 from .frames.tabulation import table
+from .frames.writing import write_csv, write_table
 from .generics import (
     AIC,
     BIC,

@@ -34,6 +34,10 @@ class LimitError(InputError):
     """The input is past one of the limits that the manual states."""
 
 
+class MissingFileError(RStyleError, FileNotFoundError):
+    """A file or folder does not exist."""
+
+
 class RStyleWarning(UserWarning):
     """The category of every warning that rstyle gives.
 

@@ -13,8 +13,10 @@ from .columns import as_columns
 from .factors import to_factor
 
 
-def frame_of(columns: Iterable[tuple[str, Vector | Matrix]], index: pd.Index) -> pd.DataFrame:
-    """A DataFrame with its own copy of the columns. A matrix `x` gives ``x.1``, ``x.2``, ..."""
+def frame_of(
+    columns: Iterable[tuple[str, Vector | Matrix]], index: pd.Index, copy: bool = True
+) -> pd.DataFrame:
+    """A DataFrame of the columns. A matrix `x` gives ``x.1``, ``x.2``, ..."""
     names: list[str] = []
     arrays: list[Any] = []
     for name, column in columns:
@@ -25,7 +27,7 @@ def frame_of(columns: Iterable[tuple[str, Vector | Matrix]], index: pd.Index) ->
             parts = column.columns or range(1, column.values.shape[1] + 1)
             names += [f"{name}.{part}" for part in parts] if len(parts) > 1 else [name]
             arrays += list(column.values.T)
-    frame = pd.DataFrame(dict(enumerate(arrays)), index=index)
+    frame = pd.DataFrame(dict(enumerate(arrays)), index=index, copy=copy)
     frame.columns = pd.Index(names, dtype=str)
     return frame
 

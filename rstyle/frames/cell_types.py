@@ -1,0 +1,81 @@
+"""The type of a column that was read as text, by R's rules."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..core.errors import InputError
+from ..core.vectors import Vector, shortest_text
+
+LARGEST_INTEGER = 2**31 - 1
+LARGEST_EXACT = 2**53
+INTEGER = re.compile(r"[-+]?\d+", re.ASCII)
+_DOUBLE = re.compile(
+    r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf|infinity|nan)", re.ASCII | re.IGNORECASE
+)
+_LOGICALS = dict.fromkeys(("T", "TRUE", "true", "True"), 1.0) | dict.fromkeys(
+    ("F", "FALSE", "false", "False"), 0.0
+)
+
+
+def is_double(cell: str, dec: str) -> bool:
+    """Whether a cell is a number with this decimal mark."""
+    return (dec == "." or "." not in cell) and _DOUBLE.fullmatch(cell.replace(dec, ".")) is not None
+
+
+def whole_numbers(values: np.ndarray, missing: np.ndarray | None = None) -> Vector:
+    """Integers as R holds them: doubles past 32 bits, unless a double would change them."""
+    largest = max(int(values.max(initial=0)), -int(values.min(initial=0)))
+    column = Vector("integer", values, missing)
+    return (
+        Vector("double", column.floats()) if LARGEST_INTEGER < largest <= LARGEST_EXACT else column
+    )
+
+
+def converted(text: Vector, marks: Sequence[str], *, exact: bool = False) -> Vector:
+    """A character vector as logicals, integers or doubles, if all of it reads as one of those.
+
+    `marks` are the decimal marks to try. With `exact`, which is for cells that were quoted as
+    text, it stays text unless the values would be written the same again, as "007" would not.
+    """
+    cells = text.levels
+    codes, blank = text.values, np.array([*(not cell for cell in cells), True])
+    filled = [cell for cell in cells if cell]
+    missing = blank[codes]
+    if exact and len(filled) < len(cells):
+        return text
+    if all(cell in _LOGICALS for cell in filled):
+        if exact and not set(filled) <= {"TRUE", "FALSE"}:
+            return text
+        truth = np.array([*(_LOGICALS.get(cell, 0.0) for cell in cells), 0.0], dtype=bool)
+        return Vector("logical", truth[codes], missing if missing.any() else None)
+    if all(map(INTEGER.fullmatch, filled)):
+        if any(len(cell.lstrip("+-0")) > 19 for cell in filled):
+            return text
+        numbers = [int(cell or 0) for cell in cells]
+        if max(map(abs, numbers)) >= 2**63 or (exact and list(map(str, numbers)) != list(cells)):
+            return text
+        return whole_numbers(np.array([*numbers, 0])[codes], missing if missing.any() else None)
+    for mark in marks:
+        if all(is_double(cell, mark) for cell in filled):
+            values = [float(cell.replace(mark, ".") or "nan") for cell in cells]
+            if exact and [shortest_text(v).replace(".", mark) for v in values] != list(cells):
+                return text
+            return Vector("double", np.array([*values, np.nan])[codes])
+    return text
+
+
+def converted_to(kind: str, text: Vector, marks: Sequence[str], name: str) -> Vector:
+    """A character vector as the "logical", "integer" or "numeric" that `colClasses` asks for."""
+    column = converted(text, marks)
+    if column.is_na().all() and kind != "logical":
+        column = Vector("integer", np.zeros(len(column), dtype=np.int64), column.is_na())
+    if kind == "numeric" and column.kind in ("integer", "double"):
+        return Vector("double", column.floats())
+    if column.kind == kind:
+        return column
+    tests = {"logical": _LOGICALS.__contains__, "integer": INTEGER.fullmatch}
+    fits = tests.get(kind, lambda cell: is_double(cell, marks[0]))
+    stray = next((cell for cell in text.levels if cell and not fits(cell)), text.levels[0])
+    raise InputError(f"`colClasses` makes `{name}` {kind}, but it has the cell {stray!r:.60}.")

@@ -1,0 +1,90 @@
+"""A file's text, ready to be split: decoded, with plain line ends and quotes, and no comments."""
+
+import bz2
+import gzip
+import lzma
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ..core.checks import shown
+from ..core.errors import InputError, InputTypeError, MissingFileError, suggestion
+
+OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+
+def decoded(file: Any, encoding: str) -> str:
+    """All the text of a path or an open file."""
+    if hasattr(file, "read"):
+        raw = file.read()
+    elif isinstance(file, str | os.PathLike):
+        path = Path(file).expanduser()
+        if not path.exists():
+            others = [other.name for other in path.parent.glob("*")]
+            raise MissingFileError(
+                f"There is no file {str(path.resolve())!r}.{suggestion(path.name, others)}"
+            )
+        with OPENERS.get(path.suffix, open)(path, "rb") as stream:
+            raw = stream.read()
+    else:
+        raise InputTypeError(f"`file` must be a path or an open file, not {shown(file)}.")
+    try:
+        return raw if isinstance(raw, str) else raw.decode(encoding.removesuffix("-BOM"))
+    except LookupError:
+        raise InputError(f"`fileEncoding` is {encoding!r}, which is not an encoding.") from None
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"Line {line} is not {encoding} text. Give the file's encoding with `fileEncoding=`, "
+            'such as "cp1252" for Excel on Windows, or "UTF-16".'
+        ) from None
+
+
+def skipped(text: str, lines: int) -> tuple[str, int]:
+    """The text after its first `lines`, with plain line ends, and the number of its first line."""
+    if "\0" in text:
+        raise InputError(
+            "The file is not UTF-8 text: it has a NUL byte. If it is text, give its encoding with "
+            '`fileEncoding=`, such as "UTF-16LE".'
+        )
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    start = int(text.startswith("\ufeff"))
+    for _ in range(lines):
+        start = text.find("\n", start) + 1 or len(text)
+        if start == len(text):
+            break
+    return text[start:], lines + 1
+
+
+def quote_mark(text: str, quote: str | None, spaced: bool) -> str:
+    """Apostrophes quote, as R's ``read.table`` lets them, only if they always enclose whole cells."""
+    if quote is not None:
+        if not isinstance(quote, str) or not quote.isascii():
+            raise InputError(f"`quote` must be a quotation mark, or empty, not {shown(quote)}.")
+        return '"' if '"' in quote else quote[:1]
+    if spaced and "'" in text and '"' not in text:
+        return '"' if "'" in re.sub(r"(?<!\S)'[^'\n]*'(?!\S)", "", text) else "'"
+    return '"'
+
+
+def doubled_quotes(text: str, quote: str) -> str:
+    r"""Respell the \" that R's ``write.table`` puts inside a quoted cell as the usual ""."""
+    if quote != '"' or '\\"' not in text:
+        return text
+    # A cell that is already good as it is, such as "C:\", stays.
+    cell = r'(?<![^\s,;|])"(?:(?:[^"]|"")*+(?<!\\)"(?![^\s,;|])|((?:\\"|[^"])*?(?:\\"[^"\n]*?)?)"(?![^\s,;|]))'
+    return re.sub(cell, lambda m: '"' + m[1].replace('\\"', '""') + '"' if m[1] else m[0], text)
+
+
+def uncommented(text: str, mark: str | None, quote: str, spaced: bool) -> str:
+    """Drop comments. Unasked, only ``read_table`` does, and only whole lines that start "# "."""
+    unasked = mark is None and spaced
+    if not (mark or unasked) or (mark or "#") not in text:
+        return text
+    q = re.escape(quote)
+    quoted = f"(?<![^\\s,;|]){q}(?:[^{q}]|{q}{q})*+{q}" if quote else "(?!)"
+    comment = r"^[ \t]*#+(?: .*)?$" if mark is None else f"{re.escape(mark)}.*"
+    return re.sub(f"({quoted})|{comment}", r"\1", text, flags=re.MULTILINE)
