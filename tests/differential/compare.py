@@ -31,4 +31,4 @@ def text_differences(problems, same=str.__eq__):
         if not same(theirs, ours):
             sides = [[f"{line}$" for line in text.split("\n")] for text in (theirs, ours)]
             diff = list(difflib.unified_diff(*sides, "R", "rstyle", lineterm="", n=1))
-            yield "\n".join([f"problem {number}: {problem.python}", *diff[:40]])
+            yield "\n".join([f"problem {number}: {problem.python}", *(d[:200] for d in diff[:30])])

@@ -102,7 +102,7 @@ def _binomial_by_rejection(uniforms: Any, used: int, size: int, p: float) -> tup
     middle = mode + 0.5
     triangle = int(2.195 * math.sqrt(size * p * (1 - p)) - 4.6 * (1 - p)) + 0.5
     left, right = middle - triangle, middle + triangle
-    rise = 0.134 + 20.5 / (15.3 + peak)
+    rise = 0.134 + 20.5 / (15.3 + mode)
     slope = (peak - left) / (peak - left * p)
     left_rate = slope * (1 + 0.5 * slope)
     slope = (right - peak) / (right * (1 - p))
