@@ -48,9 +48,23 @@ class Kernel:
         return self.name in ("radial", "inverse_multiquadric")
 
     @property
+    def is_definite(self) -> bool:
+        """Whether its matrices are known to have no negative eigenvalue."""
+        return self.name not in ("sigmoid", "custom") and _offset(self) >= 0
+
+    @property
     def parameters(self) -> dict[str, float]:
         """The parameters that this kernel depends on."""
         return {name: getattr(self, name) for name in _PARAMETERS.get(self.name, ())}
+
+    def diagonal(self, x: Floats) -> Floats:
+        """K(xᵢ, xᵢ) for each row."""
+        if self.function is not None:
+            return np.array([self.block(row, row).item() for row in x[:, None]])
+        with np.errstate(all="ignore"):
+            inner = np.zeros(len(x)) if self.uses_distance else np.einsum("ij,ij->i", x, x)
+            gamma = 1 if self.name == "linear" else self.gamma
+            return _finish(self, gamma * inner + _offset(self))
 
     def block(self, x: Floats, y: Floats) -> Floats:
         """K(xᵢ, yⱼ) for all rows of `x` and of `y`, on the calling thread."""
@@ -99,7 +113,7 @@ class Kernel:
                 block = _against(self, x[columns])
                 square = block(x[columns])
                 if self.uses_distance:
-                    np.fill_diagonal(square, _finish(self, np.full(1, _offset(self))))
+                    np.fill_diagonal(square, self.diagonal(x[columns]))
                 out[columns, columns] = np.where(np.tri(len(square), dtype=bool), square, square.T)
                 for tile in _tiles(slice(columns.stop, len(x)), len(square)):
                     out[tile, columns] = values = block(x[tile])

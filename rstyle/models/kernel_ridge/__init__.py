@@ -1,3 +1,6 @@
 """Kernel ridge regression."""
 
-__all__: list[str] = []
+from .matrix import kernel_matrix
+from .model import krr
+
+__all__ = ["kernel_matrix", "krr"]

@@ -1,0 +1,101 @@
+"""Solving (K + ρI)c = y for one ridge ρ.
+
+A large system is factorised on threads, in single precision where its condition allows, and the
+solution is then refined in double precision (Langou et al., 2006) until it is as good as a direct
+one. Any other system goes to LAPACK.
+"""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...core.arithmetic import EPSILON, Floats
+from ...core.threads import parallel_map, spans
+from ...output.progress import Progress
+
+_WORTH_TILING = 800
+_PANEL = 192
+_TASK_ROWS = 256
+_SINGLE_CONDITION = 2e6
+_DOUBLE_CONDITION = 1e13
+_MOST_REFINEMENTS = 12
+
+Panels = list[tuple[slice, NDArray[Any]]]
+
+
+def solve_ridge(matrix: Floats, ridge: float, y: Floats, definite: bool) -> Floats | None:
+    """The solution, or None if the system is numerically singular. `matrix` is overwritten."""
+    trace = float(matrix.trace())  # A bound on the largest eigenvalue, and so on the condition.
+    matrix.flat[:: len(y) + 1] += ridge
+    if definite and len(y) >= _WORTH_TILING and trace < _DOUBLE_CONDITION * ridge:
+        single = trace < _SINGLE_CONDITION * ridge
+        solution = _by_refinement(matrix, y, np.float32 if single else np.float64)
+        if solution is not None:
+            return solution
+    return _directly(matrix, y)
+
+
+def _directly(matrix: Floats, y: Floats) -> Floats | None:
+    from scipy.linalg import lapack
+
+    norm = lapack.dlange("1", matrix.T)
+    factor, pivots, solution, failed = lapack.dsysv(matrix.T, y, 64 * len(y), overwrite_a=True)
+    return None if failed or lapack.dsycon(factor, pivots, norm)[0] < EPSILON else solution
+
+
+def _by_refinement(matrix: Floats, y: Floats, precision: type) -> Floats | None:
+    size = matrix.diagonal().max()  # Dividing by it keeps single precision in range.
+    try:
+        lower, panels = _factorise(matrix, 1 / size, precision)
+    except np.linalg.LinAlgError:
+        return None
+    solution, residual, blocks = np.zeros(len(y)), y, spans(len(y), 4 * _TASK_ROWS)
+    for _ in range(_MOST_REFINEMENTS):
+        error = np.abs(residual).max()
+        if error <= EPSILON * size * np.abs(solution).sum():
+            return solution
+        solution += error / size * _substitute(lower, panels, residual / error)
+        residual = y - np.concatenate([*parallel_map(lambda rows: matrix[rows] @ solution, blocks)])
+    return None
+
+
+def _factorise(matrix: Floats, scale: float, precision: type) -> tuple[NDArray[Any], Panels]:
+    """The Cholesky factor below its diagonal blocks, and the inverse of each of those blocks."""
+    from scipy.linalg import lapack
+
+    count = len(matrix)
+    lower: NDArray[Any] = np.empty((count, count), dtype=precision)
+    panels: Panels = []
+
+    def updated(panel: slice, rows: slice) -> NDArray[Any]:
+        tile = np.multiply(matrix[rows, panel], scale).astype(precision, copy=False)
+        tile -= lower[rows, : panel.start] @ lower[panel, : panel.start].T
+        return tile
+
+    def eliminate(panel: slice, inverse: NDArray[Any], rows: slice) -> None:
+        below = slice(panel.stop + rows.start, panel.stop + rows.stop)
+        np.matmul(updated(panel, below), inverse.T, out=lower[below, panel])
+
+    with Progress("krr", count, "row") as progress:
+        for panel in spans(count, _PANEL):
+            corner = np.linalg.cholesky(updated(panel, panel).astype(float))
+            inverse: NDArray[Any] = lapack.dtrtri(corner, lower=True)[0].astype(precision)
+            panels.append((panel, inverse))
+            tasks = spans(count - panel.stop, _TASK_ROWS)
+            for _ in parallel_map(partial(eliminate, panel, inverse), tasks):
+                pass
+            progress.advance(len(inverse))
+    return lower, panels
+
+
+def _substitute(lower: NDArray[Any], panels: Panels, right: Floats) -> Floats:
+    """Solve LL′x = `right` in the factor's precision."""
+    x = right.astype(lower.dtype)
+    for panel, inverse in panels:
+        x[panel] = inverse @ (x[panel] - lower[panel, : panel.start] @ x[: panel.start])
+    for panel, inverse in reversed(panels):
+        x[panel] = x[panel] @ inverse
+        x[: panel.start] -= x[panel] @ lower[panel, : panel.start]
+    return x.astype(float)
