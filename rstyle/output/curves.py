@@ -4,6 +4,7 @@ This module imports matplotlib, so only the ``plot.py`` modules import it.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -26,7 +27,7 @@ def plot_fitted_curve(
     support: Ints | None = None,
     tube: float | None = None,
     add: bool = False,
-    colour: str = PALETTE[1],
+    colour: Any = PALETTE[1],
     ax: Axes | None = None,
 ) -> Axes:
     """Draw the points and `curve` over their range; with `add`, only the curve.
@@ -37,7 +38,7 @@ def plot_fitted_curve(
     values = curve(grid)
     with canvas(ax, add=add) as axes:
         if not add:
-            _draw_points(axes, x, y, support)
+            draw_points(axes, x, y, support)
             axes.set(xlabel=xlab, ylabel=ylab, title=main or "")
         if tube:
             low, high = values - tube, values + tube
@@ -48,7 +49,8 @@ def plot_fitted_curve(
     return axes
 
 
-def _draw_points(axes: Axes, x: Floats, y: Floats, support: Ints | None) -> None:
+def draw_points(axes: Axes, x: Floats, y: Floats, support: Ints | None = None) -> None:
+    """Circles, or crosses at the positions `support`."""
     plain = np.ones(len(x), dtype=bool)
     crowded = len(x) > _CROWDED
     size = 2 if crowded else 5

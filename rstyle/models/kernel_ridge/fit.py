@@ -15,6 +15,8 @@ from .spectrum import Spectrum, finite_matrix, full_spectrum, low_rank_spectrum
 _LOWEST_POWER, _HIGHEST_POWER = -11, 3
 _PER_DECADE = 4
 _ZOOMS, _ZOOM_POINTS = 2, 21
+# The ranks, as shares of the rows, up to which a low-rank factor is the faster way.
+_RANK_TO_BEAT_SOLVING, _RANK_TO_BEAT_EIGENVECTORS = 0.125, 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +40,8 @@ class RidgeFit:
 def fit_ridge(kernel: Kernel, x: Floats, y: Floats, lambdas: Floats | None) -> RidgeFit:
     """Fit at the one λ given, at the best of several, or at the best of all."""
     with serial_blas():
-        spectrum = low_rank_spectrum(kernel, x, y)
         if lambdas is not None and len(lambdas) == 1:
+            spectrum = low_rank_spectrum(kernel, x, y, _RANK_TO_BEAT_SOLVING)
             lambda_ = float(lambdas[0])
             if spectrum is not None and _is_solvable(spectrum, lambdas)[0]:
                 return _fit_at(spectrum, lambda_)
@@ -50,7 +52,9 @@ def fit_ridge(kernel: Kernel, x: Floats, y: Floats, lambdas: Floats | None) -> R
             return RidgeFit(lambda_, solution)
         if len(y) < 2:
             raise InputError("Leave-one-out needs at least 2 rows. Give one `lambda_`.")
-        spectrum = spectrum or full_spectrum(kernel, x, y)
+        spectrum = low_rank_spectrum(kernel, x, y, _RANK_TO_BEAT_EIGENVECTORS) or full_spectrum(
+            kernel, x, y
+        )
         search = _search(spectrum) if lambdas is None else _errors_at(spectrum, lambdas)
         return _fit_at(spectrum, float(search[np.nanargmin(search[:, 1]), 0]), search)
 
@@ -58,7 +62,7 @@ def fit_ridge(kernel: Kernel, x: Floats, y: Floats, lambdas: Floats | None) -> R
 def influence_of(kernel: Kernel, x: Floats, y: Floats, lambda_: float) -> Influence:
     """What a fit at a given λ does not compute until it is asked."""
     with serial_blas():
-        spectrum = low_rank_spectrum(kernel, x, y)
+        spectrum = low_rank_spectrum(kernel, x, y, _RANK_TO_BEAT_EIGENVECTORS)
         if spectrum is None or not _is_solvable(spectrum, np.array([lambda_]))[0]:
             spectrum = full_spectrum(kernel, x, y)
         return _solved(spectrum, lambda_)[1]

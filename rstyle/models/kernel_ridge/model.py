@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.arithmetic import Floats
-from ...core.checks import check_choice, check_number
+from ...core.checks import check_choice, check_flag, check_number
 from ...core.coercion import as_floats
 from ...core.errors import FormulaError, InputError, InputTypeError
 from ...core.kernels import Kernel, make_kernel
@@ -210,20 +210,31 @@ class Krr(Printable):
         return self.design.frame.to_pandas().assign(**columns)
 
     @public
-    def plot(self, which: str = "fit", *, ax: "Axes | None" = None, **style: Any) -> "Axes":
+    def plot(
+        self,
+        which: str = "fit",
+        *,
+        xlab: str | None = None,
+        ylab: str | None = None,
+        main: str | None = None,
+        col: Any = 2,
+        add: bool = False,
+        ax: "Axes | None" = None,
+    ) -> "Axes":
         """The data and the curve; with several predictors, the response against the fit.
 
-        ``which="cv"`` draws the leave-one-out error against λ. `style` takes ``xlab``, ``ylab``,
-        ``main`` and ``col``, and ``add=True`` for the curve alone.
+        ``which="cv"`` draws the leave-one-out error against λ. `add` draws the curve alone.
 
         >>> plot(krr("dist ~ speed", data("cars"), gamma=0.01)).get_xlabel()
         'speed'
         """
-        from . import plot
+        from .plot import draw_fit, draw_search
 
+        titles, add = {"xlabel": xlab, "ylabel": ylab, "title": main}, check_flag("add", add)
+        titles = {name: title for name, title in titles.items() if title is not None}
         if check_choice("which", which, ("fit", "cv")) == "cv":
-            return plot.draw_search(self, ax=ax, **style)
-        return plot.draw_fit(self, self._x, self._y, self._at, ax=ax, **style)
+            return draw_search(self, titles, col, add, ax)
+        return draw_fit(self, self._x, self._y, self._at, titles, col, add, ax)
 
     @public
     def lines(self, *, col: Any = 2, ax: "Axes | None" = None) -> "Axes":

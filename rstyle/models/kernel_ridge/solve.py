@@ -51,13 +51,14 @@ def _by_refinement(matrix: Floats, y: Floats, precision: type) -> Floats | None:
         lower, panels = _factorise(matrix, 1 / size, precision)
     except np.linalg.LinAlgError:
         return None
-    solution, residual, blocks = np.zeros(len(y)), y, spans(len(y), 4 * _TASK_ROWS)
+    solution, residual = np.zeros(len(y)), y
+    blocks = [matrix[rows] for rows in spans(len(y), 4 * _TASK_ROWS)]
     for _ in range(_MOST_REFINEMENTS):
         error = np.abs(residual).max()
         if error <= EPSILON * size * np.abs(solution).sum():
             return solution
         solution += error / size * _substitute(lower, panels, residual / error)
-        residual = y - np.concatenate([*parallel_map(lambda rows: matrix[rows] @ solution, blocks)])
+        residual = y - np.concatenate([*parallel_map(partial(np.inner, solution), blocks)])
     return None
 
 

@@ -17,8 +17,8 @@ from ...core.memory import check_memory
 from ...core.threads import parallel_map, spans, stop_if_abandoned
 
 _NEGLIGIBLE = 2e-14  # Beside the largest diagonal entry, this is the factor's own rounding error.
-_PROBE_ROWS = 400
-_MOST_RANK = 1000
+_WORTH_FACTORING = 800
+_MOST_RANK = 1500
 _BLOCK_ROWS = 2048
 
 
@@ -80,16 +80,18 @@ def full_spectrum(kernel: Kernel, x: Floats, y: Floats) -> Spectrum:
     return Spectrum(values, vectors, y)
 
 
-def low_rank_spectrum(kernel: Kernel, x: Floats, y: Floats) -> Spectrum | None:
-    """From a pivoted Cholesky factor, or None if the rank is too high for that to pay."""
+def low_rank_spectrum(kernel: Kernel, x: Floats, y: Floats, share: float) -> Spectrum | None:
+    """From a pivoted Cholesky factor, or None if the rank is over this `share` of the rows."""
     from scipy.linalg import lapack, svd
 
-    if not kernel.is_definite or len(x) < 2 * _PROBE_ROWS:
+    if not kernel.is_definite or len(x) < _WORTH_FACTORING:
         return None
-    probe = finite_matrix(kernel, x[:: len(x) // _PROBE_ROWS][:_PROBE_ROWS], copies=2)
-    if lapack.dpstrf(probe, tol=_NEGLIGIBLE * probe.diagonal().max())[2] > 0.9 * _PROBE_ROWS:
+    most = min(int(share * len(x)), _MOST_RANK)
+    # A sample of the rows shows cheaply whether there is any hope.
+    probe = finite_matrix(kernel, x[:: len(x) // most][:most], copies=2)
+    if lapack.dpstrf(probe, tol=_NEGLIGIBLE * probe.diagonal().max())[2] > 0.6 * most:
         return None
-    factor = _pivoted_factor(kernel, x, min(len(x) // 4, _MOST_RANK))
+    factor = _pivoted_factor(kernel, x, most)
     if factor is None:
         return None
     vectors, singular, _ = svd(factor.T, full_matrices=False, overwrite_a=True, check_finite=False)

@@ -1,3 +1,8 @@
 """ROC curves and classifiers' errors."""
 
-__all__: list[str] = []
+from .comparison import roc_test
+from .confusion import confusion_matrix
+from .functions import auc, ci_auc, roc
+from .lookup import coords
+
+__all__ = ["auc", "ci_auc", "confusion_matrix", "coords", "roc", "roc_test"]
