@@ -1,0 +1,191 @@
+"""Distances between points, and walks of the condensed matrix.
+
+Each distance adds its terms in the order of the variables, as R does, so ties fall alike. The
+vector lanes run across points.
+"""
+
+import sys
+
+import numpy as np
+from numba import njit
+
+from ...core.arithmetic import Floats, Ints
+from .source import BINARY, CANBERRA, EUCLIDEAN, MAXIMUM, MINKOWSKI, STORED, Source
+
+_TILE = 512  # Points whose running totals stay in the first-level cache.
+_BAND = 32
+_TINY = sys.float_info.min
+
+compiled = njit(cache=True, nogil=True, error_model="numpy")
+
+
+@compiled
+def row_start(size: int, point: int) -> int:
+    """Where a point's distances to the later points begin in a condensed matrix."""
+    return point * (2 * size - point - 1) // 2
+
+
+@compiled
+def _with_gap(metric: int, total: float, gap: float) -> float:
+    if metric == EUCLIDEAN:
+        return total + gap * gap
+    if metric == MAXIMUM:
+        return abs(gap) if abs(gap) > total else total
+    return total + abs(gap)
+
+
+@compiled
+def _plain_tile(columns: Floats, metric: int, point: int, start: int, totals: Floats) -> None:
+    """Distances from `point` to the points from `start` on, four variables at a time."""
+    for k in range(len(totals)):
+        totals[k] = 0.0
+    grouped = len(columns) // 4 * 4
+    for v in range(0, grouped, 4):
+        for k in range(len(totals)):
+            other = np.uint64(start + k)
+            total = _with_gap(metric, totals[k], columns[v, other] - columns[v, point])
+            total = _with_gap(metric, total, columns[v + 1, other] - columns[v + 1, point])
+            total = _with_gap(metric, total, columns[v + 2, other] - columns[v + 2, point])
+            totals[k] = _with_gap(metric, total, columns[v + 3, other] - columns[v + 3, point])
+    for v in range(grouped, len(columns)):
+        own, others = columns[v, point], columns[v, start:]
+        for k in range(len(totals)):
+            totals[k] = _with_gap(metric, totals[k], others[k] - own)
+    if metric == EUCLIDEAN:
+        for k in range(len(totals)):
+            totals[k] = np.sqrt(totals[k])
+
+
+@compiled
+def _general_tile(source: Source, point: int, start: int, totals: Floats, used: Floats) -> None:
+    """As `_plain_tile`, for any metric, passing over the terms that are not defined."""
+    metric, power = source.metric, source.power
+    for k in range(len(totals)):
+        totals[k] = used[k] = 0.0
+    for column in source.columns:
+        own, others = column[point], column[start:]
+        if metric == BINARY:
+            for k in range(len(totals)):
+                known = (abs(own) < np.inf) & (abs(others[k]) < np.inf)
+                totals[k] += known & ((own != 0) != (others[k] != 0))
+                # A pair of zeros is known but not counted, so it leaves only a trace.
+                used[k] += (1.0 if (own != 0) | (others[k] != 0) else _TINY) if known else 0.0
+        elif metric == CANBERRA:
+            for k in range(len(totals)):
+                gap, both = abs(others[k] - own), abs(others[k]) + abs(own)
+                known = (both > _TINY) & (gap == gap)
+                totals[k] += (1.0 if gap == both else gap / both) if known else 0.0
+                used[k] += known
+        else:
+            for k in range(len(totals)):
+                gap = abs(others[k] - own)
+                if metric == MINKOWSKI:
+                    gap = gap * gap if power == 2 else gap**power
+                totals[k] = _with_gap(metric, totals[k], gap if gap == gap else 0.0)
+                used[k] += gap == gap
+    for k in range(len(totals)):
+        if used[k] == 0:
+            totals[k] = np.nan
+        elif metric == BINARY:
+            totals[k] /= used[k]
+        elif metric != MAXIMUM:
+            totals[k] /= used[k] / len(source.columns)
+            if metric == EUCLIDEAN:
+                totals[k] = np.sqrt(totals[k])
+            elif metric == MINKOWSKI:
+                totals[k] **= 1 / power
+
+
+@compiled
+def fill_condensed(source: Source, first: int, stop: int, condensed: Floats) -> None:
+    """Store the distances from points `first` to `stop` to all later points."""
+    size, used = source.size, np.empty(_TILE)
+    for tile in range(first + 1, size, _TILE):
+        for point in range(first, stop):
+            start, end = max(tile, point + 1), min(tile + _TILE, size)
+            if start < end:
+                shift = row_start(size, point) - point - 1
+                totals = condensed[shift + start : shift + end]
+                if source.plain:
+                    _plain_tile(source.columns, source.metric, point, start, totals)
+                else:
+                    _general_tile(source, point, start, totals, used)
+
+
+@compiled
+def read_distances(source: Source, point: int, start: int, out: Floats) -> None:
+    """Put the distance from `point` to each point k from `start` on in ``out[k]``.
+
+    The source is stored or plain.
+    """
+    size = source.size
+    if source.metric != STORED:
+        for tile in range(start, size, _TILE):
+            totals = out[tile : min(tile + _TILE, size)]
+            _plain_tile(source.columns, source.metric, point, tile, totals)
+        return
+    for k in range(start, point):
+        out[k] = source.condensed[row_start(size, k) + point - k - 1]
+    out[point] = 0.0
+    later, stored = out[point + 1 : size], source.condensed[row_start(size, point) :]
+    for k in range(len(later)):
+        later[k] = stored[k]
+
+
+@compiled
+def add_cluster_totals(source: Source, first: int, stop: int, codes: Ints, totals: Floats) -> None:
+    """Add these points' pairs with later points to ``totals[cluster, point]``, in R's order."""
+    row, own = np.empty(source.size), np.empty(len(totals))
+    for point in range(first, stop):
+        read_distances(source, point, point + 1, row)
+        later, theirs = row[point + 1 :], totals[codes[point], point + 1 :]
+        for k in range(len(later)):
+            theirs[k] += later[k]
+        for cluster in range(len(own)):
+            own[cluster] = totals[cluster, point]
+        later_codes = codes[point + 1 :]
+        for k in range(len(later)):
+            own[np.uint64(later_codes[k])] += later[k]
+        for cluster in range(len(own)):
+            totals[cluster, point] = own[cluster]
+
+
+@compiled
+def fill_cophenetic(
+    places: Ints, joins: Ints, height: Floats, first: int, stop: int, condensed: Floats
+) -> None:
+    """Store the heights at which points `first` to `stop` join each later point.
+
+    Two leaves join at the latest of the `joins` that lie between their `places` in the drawing.
+    """
+    size = len(places)
+    heights = np.empty(size)
+    for point in range(first, stop):
+        latest = 0
+        for place in range(places[point] + 1, size):
+            latest = max(latest, joins[np.uint64(place - 1)])
+            heights[np.uint64(place)] = height[np.uint64(latest)]
+        latest = 0
+        for place in range(places[point] - 1, -1, -1):
+            latest = max(latest, joins[np.uint64(place)])
+            heights[np.uint64(place)] = height[np.uint64(latest)]
+        later, out = places[point + 1 :], condensed[row_start(size, point) :]
+        for k in range(len(later)):
+            out[k] = heights[np.uint64(later[k])]
+
+
+@compiled
+def fill_square(condensed: Floats, first: int, stop: int, square: Floats) -> None:
+    """Fill these rows of the full matrix. Rows side by side share the lines that they read."""
+    size = square.shape[1]
+    for band in range(first, stop, _BAND):
+        end = min(band + _BAND, stop)
+        for other in range(end):
+            shift = row_start(size, other) - other - 1
+            for point in range(max(band, other + 1), end):
+                square[point, other] = condensed[shift + point]
+        for point in range(band, end):
+            square[point, point] = 0.0
+            later, stored = square[point, point + 1 :], condensed[row_start(size, point) :]
+            for k in range(len(later)):
+                later[k] = stored[k]

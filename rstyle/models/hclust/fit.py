@@ -1,0 +1,160 @@
+"""Driving the loops in short pieces, so that threads share them and Ctrl-C gets through."""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from ...core.arithmetic import Floats, Ints
+from ...core.errors import InputError
+from ...core.threads import parallel_map, spans
+from ...output.progress import Progress
+from .forest import WARD_SQUARED, new_forest
+from .source import MINKOWSKI, Source, pair_count
+
+Result = TypeVar("Result")
+
+_PIECE = 20_000_000  # Terms of distances in one piece of work: some milliseconds' worth.
+
+
+class Tree(NamedTuple):
+    """R's three arrays, and for each leaf of `order` the step, from 0, that joins the next."""
+
+    merge: Ints
+    height: Floats
+    order: Ints
+    joins: Ints
+
+
+class UnusableDistance(Exception):
+    """A distance from the point ``args[0]`` to a later one is NA, infinite or too large."""
+
+
+def _rows_per_piece(source: Source) -> int:
+    terms = (len(source.columns) + 8) * (20 if source.metric == MINKOWSKI else 1)
+    return max(1, _PIECE // (terms * max(1, source.size)))
+
+
+def _over_rows(
+    task: Callable[[int, int], Result], source: Source, title: str, *, in_order: bool = False
+) -> list[Result]:
+    """Run ``task(first, stop)`` over the rows of a condensed matrix."""
+    size, rows = source.size, _rows_per_piece(source)
+    if rows >= size:
+        return [task(0, size)]
+    pieces, results = spans(size, rows), []
+    outcomes = (map if in_order else parallel_map)(lambda p: task(p.start, p.stop), pieces)
+    with Progress(title, pair_count(size), "pair") as progress:
+        for piece, outcome in zip(pieces, outcomes, strict=True):
+            results.append(outcome)
+            progress.advance(pair_count(size - piece.start) - pair_count(size - piece.stop))
+    return results
+
+
+def condensed_distances(source: Source) -> Floats:
+    """The distances between the points, in R's order: (1, 2), (1, 3), ..., (2, 3), ..."""
+    from .distance_loops import fill_condensed
+
+    condensed = np.empty(pair_count(source.size))
+    _over_rows(lambda first, stop: fill_condensed(source, first, stop, condensed), source, "dist")
+    return condensed
+
+
+def distances_from(source: Source, point: int) -> Floats:
+    """One row of the full matrix."""
+    from .distance_loops import read_distances
+
+    row = np.empty(source.size)
+    read_distances(source, point, 0, row)
+    return row
+
+
+def square_rows(condensed: Floats, size: int, count: int) -> Floats:
+    """The first `count` rows of the full matrix."""
+    from .distance_loops import fill_square
+
+    square = np.empty((count, size))
+    _over_rows(
+        lambda first, stop: fill_square(condensed, first, min(stop, count), square),
+        Source(size),
+        "as_matrix",
+    )
+    return square
+
+
+def grow_tree(source: Source, linkage: int, sizes: Floats) -> Tree:
+    """Merge the nearest two clusters until one is left. `sizes` is overwritten."""
+    from .loops import agglomerate, arrange, list_neighbours
+
+    size, forest = source.size, new_forest(linkage, sizes)
+    for point in _over_rows(lambda *rows: list_neighbours(forest, source, *rows), source, "dist"):
+        if point >= 0:
+            raise UnusableDistance(point)
+    done = 0
+    with Progress("hclust", size - 1, "merge") as progress:
+        while done < size - 1:
+            before, done = done, agglomerate(forest, source, done, _rows_per_piece(source))
+            if done < 0:
+                raise InputError("The heights overflow. Scale down `d` or `members`.")
+            progress.advance(done - before)
+    order, joins = np.empty(size, np.int64), np.empty(size - 1, np.int64)
+    arrange(forest.merge, order, joins)
+    height = forest.steps["height"]
+    height = np.sqrt(height) if linkage == WARD_SQUARED else height.copy()
+    return Tree(forest.merge, height, order, joins)
+
+
+def cluster_edges(tree: Tree, clusters: int) -> Ints:
+    """Where each of this many clusters begins in `order`, and where the last ends."""
+    size = len(tree.order)
+    edges = np.zeros(clusters + 1, np.int64)
+    edges[1:-1], edges[-1] = (tree.joins >= size - clusters).nonzero()[0] + 1, size
+    return edges
+
+
+def cut_tree(tree: Tree, clusters: int) -> Ints:
+    """Each point's cluster when there are this many, numbered from 1 by first appearance."""
+    edges, labels = cluster_edges(tree, clusters), np.empty(len(tree.order), np.int64)
+    numbers = np.minimum.reduceat(tree.order, edges[:-1]).argsort().argsort() + 1
+    labels[tree.order - 1] = numbers.repeat(edges[1:] - edges[:-1])
+    return labels
+
+
+def cophenetic_distances(tree: Tree) -> Floats:
+    """The height at which each pair of points joins, condensed."""
+    from .distance_loops import fill_cophenetic
+
+    places, condensed = tree.order.argsort(), np.empty(pair_count(len(tree.order)))
+    _over_rows(
+        lambda first, stop: fill_cophenetic(
+            places, tree.joins, tree.height, first, stop, condensed
+        ),
+        Source(len(places)),
+        "cophenetic",
+    )
+    return condensed
+
+
+def silhouette_widths(source: Source, codes: Ints, sizes: Ints) -> tuple[Ints, Floats]:
+    """Each point's nearest other cluster, from 0, and its width (Rousseeuw 1987)."""
+    from .distance_loops import add_cluster_totals
+
+    means = np.zeros((len(sizes), source.size))
+    _over_rows(
+        lambda first, stop: add_cluster_totals(source, first, stop, codes, means),
+        source,
+        "silhouette",
+        in_order=True,
+    )
+    points, others = np.arange(source.size), sizes[codes] - 1
+    if not np.isfinite(totals := means.sum(axis=0)).all():
+        raise UnusableDistance(int(np.isfinite(totals).argmin()))
+    within = means[codes, points] / np.maximum(others, 1)
+    means /= sizes[:, None]
+    means[codes, points] = np.inf
+    neighbours = means.argmin(axis=0)
+    between = means[neighbours, points]
+    widths = np.zeros(source.size)
+    defined = (others > 0) & (between != within)
+    np.divide(between - within, np.maximum(within, between), out=widths, where=defined)
+    return neighbours, widths

@@ -1,0 +1,53 @@
+"""The things that are clustered: how many there are, and what they are called."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ...frames.labels import automatic_index, is_automatic, label_texts, labelled_matrix
+
+
+class Items(NamedTuple):
+    """`index` is that of the user's frame, if any. `named` says whether R would see row names."""
+
+    size: int
+    index: pd.Index | None = None
+    named: bool = False
+
+    def row_index(self) -> pd.Index:
+        """The labels that a table with a row per item carries."""
+        return automatic_index(self.size) if self.index is None else self.index
+
+    def texts(self) -> list[str]:
+        """The names, or else the numbers from 1."""
+        if self.named:
+            return label_texts(self.row_index())
+        return [str(number) for number in range(1, self.size + 1)]
+
+    def labels(self) -> NDArray[np.object_] | None:
+        """R's ``labels`` component."""
+        return np.array(self.texts(), dtype=object) if self.named else None
+
+    def vector(self, values: NDArray[Any]) -> Any:
+        """A value per item: a Series if the data had an index, and otherwise an array."""
+        if self.index is None:
+            return values
+        series = pd.Series(values, index=self.index, copy=False)
+        if not self.named:
+            series.attrs = {"names": False}
+        return series
+
+    def matrix(self, values: NDArray[Any], columns: list[Any] | pd.Index) -> pd.DataFrame:
+        """A row per item."""
+        frame = labelled_matrix(values, self.row_index(), columns)
+        frame.attrs["rownames"] = self.named
+        return frame
+
+
+def has_names(x: object, index: pd.Index | None) -> bool:
+    """Whether R would keep the `index` of `x` as row names in making a matrix of it."""
+    if index is None:
+        return False
+    return bool(getattr(x, "attrs", {}).get("rownames", not is_automatic(index)))

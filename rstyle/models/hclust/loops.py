@@ -1,0 +1,308 @@
+"""Agglomeration with R's merges and R's last bit, without a working copy of the distances.
+
+The textbook algorithm rewrites a row and a column of the matrix at each step, and the column costs
+a cache miss a cell. Here a cluster's row is written once, when it forms. When the row is next
+wanted, the steps since then are replayed on a copy that fits in the cache, which is the same
+arithmetic in the same order. Lower bounds (Müllner 2011, the generic algorithm), kept tight by
+shortlists of neighbours, say which row is wanted. `forest` describes the state.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ...core.arithmetic import Floats, Ints
+from .distance_loops import compiled, read_distances
+from .forest import (
+    CENTROID,
+    CHUNK,
+    COMPLETE,
+    MCQUITTY,
+    MEDIAN,
+    SHORTLIST,
+    SINGLE,
+    WARD,
+    WARD_SQUARED,
+    Forest,
+    Records,
+)
+from .source import Source
+from .tournament_loops import hold_tournament, set_key
+
+_LARGEST = 1e290  # Leaves room for the sums in the Lance-Williams formula.
+
+
+@compiled
+def _joined(linkage: int, step: Any, to_first: float, to_second: float, size: float) -> float:
+    """The distance from a cluster of this `size` to the one that `step` forms."""
+    if linkage == SINGLE:
+        return to_first if to_first < to_second else to_second
+    if linkage == COMPLETE:
+        return to_first if to_first > to_second else to_second
+    own = size if linkage == WARD or linkage == WARD_SQUARED else 0.0  # noqa: SIM109
+    total = (step.first_weight + own) * to_first + (step.second_weight + own) * to_second
+    total -= step.correction + own * step.height
+    return total / (step.first_weight + step.second_weight + own)
+
+
+@compiled
+def _read_row_at_birth(forest: Forest, source: Source, name: int, start: int, row: Floats) -> None:
+    cluster = forest.clusters[name]
+    if cluster.born:
+        stored = forest.rows[cluster.row :]
+        for place in range(source.size - cluster.born):
+            row[place] = stored[place]
+        return
+    read_distances(source, name, start, row)
+    if forest.linkage == WARD_SQUARED:
+        read = row[start:]
+        for k in range(len(read)):
+            read[k] *= read[k]
+
+
+@compiled
+def _replay(linkage: int, steps: Records, size: float, row: Floats) -> None:
+    """Bring a row up to date. It has a cell for each cluster that lived before these steps."""
+    for k in range(len(steps)):
+        step = steps[k]
+        first, second = step.first_place, step.second_place
+        row[first] = _joined(linkage, step, row[first], row[second], size)
+        row[second] = row[np.uint64(len(row) - 1 - k)]
+
+
+@compiled
+def _read_row(forest: Forest, source: Source, name: int, done: int, row: Floats) -> None:
+    """A cluster's distances to the live clusters, by place, after `done` steps."""
+    cluster = forest.clusters[name]
+    born = cluster.born
+    _read_row_at_birth(forest, source, name, np.int64(0), row)
+    size = forest.sizes[cluster.place]
+    _replay(forest.linkage, forest.steps[born:done], size, row[: source.size - born])
+
+
+@compiled
+def _shortlist(shortlist: Records, merged: Any, node: int, distance: float) -> float:
+    """Offer a candidate. Return the distance of the one that is left out, or infinity."""
+    worst = 0
+    for k in range(SHORTLIST):
+        if shortlist[k].distance == np.inf or merged[shortlist[k].node]:
+            shortlist[k].node, shortlist[k].distance = node, distance
+            return np.inf
+        if shortlist[k].distance > shortlist[worst].distance:
+            worst = k
+    left_out = shortlist[worst].distance
+    if left_out <= distance:
+        return distance
+    shortlist[worst].node, shortlist[worst].distance = node, distance
+    return left_out
+
+
+@compiled
+def _tightest_bound(forest: Forest, name: int) -> float:
+    bound = forest.horizons[forest.clusters[name].place]
+    for k in range(SHORTLIST):
+        candidate = forest.shortlists[name, k]
+        if candidate.distance < bound and not forest.merged[candidate.node]:
+            bound = candidate.distance
+    return bound
+
+
+@compiled
+def _list_row(forest: Forest, name: int, row: Floats, start: int, is_new: bool, near: Any) -> None:
+    """Draw up a cluster's shortlist from its row. A new one is offered to the earlier-named too."""
+    clusters, merged, shortlists = forest.clusters, forest.merged, forest.shortlists
+    for k in range(SHORTLIST):
+        shortlists[name, k].distance = np.inf
+    horizon = np.inf
+    words = near.view(np.uint64)
+    for chunk in range(start, len(row), CHUNK):
+        distances = row[chunk : chunk + CHUNK]
+        names, horizons = forest.names[chunk:], forest.horizons[chunk:]
+        # Few are near, so they are flagged in a vector pass and then sought eight at a time.
+        for k in range(len(distances)):
+            theirs = (distances[k] < horizons[k]) & (names[k] < name) & is_new
+            near[k] = theirs | ((distances[k] < horizon) & (names[k] > name))
+        for word in range((len(distances) + 7) // 8):
+            if not words[word]:
+                continue
+            for k in range(8 * word, min(8 * word + 8, len(distances))):
+                other, distance = np.int64(names[k]), distances[k]
+                if near[k] and other < name:
+                    left_out = _shortlist(shortlists[other], merged, clusters[name].node, distance)
+                    horizons[k] = min(horizons[k], left_out)
+                    if distance < forest.bounds[other]:
+                        set_key(forest.bounds, forest.winners, other, distance)
+                elif near[k] and distance < horizon:
+                    left_out = _shortlist(shortlists[name], merged, clusters[other].node, distance)
+                    horizon = min(horizon, left_out)
+    forest.horizons[clusters[name].place] = horizon
+
+
+@compiled
+def list_neighbours(forest: Forest, source: Source, first: int, stop: int) -> int:
+    """Start the shortlists of these points. Return one with an unusable distance, or -1."""
+    row, near = np.empty(source.size), np.empty(CHUNK, np.uint8)
+    for point in range(first, stop):
+        _read_row_at_birth(forest, source, point, point + 1, row)
+        later, usable = row[point + 1 :], True
+        for k in range(len(later)):
+            usable &= abs(later[k]) < _LARGEST
+        if not usable:
+            return point
+        _list_row(forest, point, row, point + 1, np.bool_(False), near)
+        forest.bounds[point] = _tightest_bound(forest, point)
+    return -1
+
+
+@compiled
+def _nearest(row: Floats, names: Ints, name: int, height: float) -> tuple[int, int]:
+    """The first later-named cluster at this distance, and how many there are."""
+    own, none = np.int32(name), np.int32(2**31 - 1)
+    first, count = none, 0
+    for place in range(len(row)):
+        found = (row[place] == height) & (names[place] > own)
+        first = min(first, names[place] if found else none)
+        count += found
+    return np.int64(first), count
+
+
+@compiled
+def _remembered(forest: Forest, source: Source, name: int, done: int, height: float) -> int:
+    """Which of several equally near clusters R takes.
+
+    R keeps a cluster's neighbour until that one merges or another comes strictly nearer, and only
+    then looks for the first of the nearest. So this follows the neighbour from the cluster's birth.
+    """
+    size, cluster = source.size, forest.clusters[name]
+    row, names = np.empty(size), np.empty(size, np.int64)
+    keys, winners = np.empty(len(forest.bounds)), np.empty(len(forest.winners), np.int64)
+    _read_row_at_birth(forest, source, name, np.int64(0), row)
+    for k in range(size):
+        names[k] = k
+    for k in range(cluster.born):
+        names[forest.steps[k].second_place] = names[size - 1 - k]
+    for k in range(len(keys)):
+        keys[k] = np.inf  # Whatever is farther than `height` cannot sway the outcome.
+    for place in range(size - cluster.born):
+        if row[place] <= height and names[place] > name:
+            keys[names[place]] = row[place]
+    hold_tournament(keys, winners)
+    neighbour, own_size = winners[1], forest.sizes[cluster.place]
+    for k in range(cluster.born, done):
+        step = forest.steps[k]
+        place, second_place = step.first_place, step.second_place
+        first, second, nearest = names[place], names[second_place], keys[neighbour]
+        distance = _joined(forest.linkage, step, row[place], row[second_place], own_size)
+        row[place] = distance
+        row[second_place], names[second_place] = row[size - 1 - k], names[size - 1 - k]
+        key = distance if distance <= height and first > name else np.inf
+        if key != keys[first] or keys[second] != np.inf:
+            set_key(keys, winners, first, key)
+            set_key(keys, winners, second, np.inf)
+        if key < nearest or neighbour == first or neighbour == second:  # noqa: SIM109
+            neighbour = winners[1]
+    return neighbour
+
+
+@compiled
+def _record_step(forest: Forest, first: int, second: int, done: int, height: float) -> None:
+    step, one, other = forest.steps[done], forest.clusters[first], forest.clusters[second]
+    step.first_place, step.second_place, step.height = one.place, other.place, height
+    first_size, second_size = forest.sizes[one.place], forest.sizes[other.place]
+    by_size = forest.linkage != MCQUITTY and forest.linkage != MEDIAN
+    step.first_weight = first_size if by_size else 1.0
+    step.second_weight = second_size if by_size else 1.0
+    step.correction = 0.0
+    if forest.linkage == CENTROID or forest.linkage == MEDIAN:
+        product = step.first_weight * step.second_weight
+        step.correction = product * height / (step.first_weight + step.second_weight)
+    forest.merge[done, 0], forest.merge[done, 1] = one.node, other.node
+    forest.merged[one.node] = forest.merged[other.node] = True
+
+
+@compiled
+def _join(
+    forest: Forest, first: int, second: int, done: int, to_first: Floats, to_second: Floats
+) -> Floats:
+    """Carry out the recorded step, and return the new cluster's row."""
+    one, other, spare = forest.clusters[first], forest.clusters[second], forest.spare
+    size = len(forest.names)
+    live = size - done
+    # Rows only get shorter, so any free one will do.
+    for part in (other, one):
+        if part.born:
+            spare[2 + spare[0]] = part.row
+            spare[0] += 1
+    if spare[0]:
+        spare[0] -= 1
+        one.row = spare[2 + spare[0]]
+    else:
+        one.row = spare[1]
+        spare[1] += live
+    row, sizes, step = forest.rows[one.row : one.row + live], forest.sizes, forest.steps[done]
+    for place in range(live):
+        row[place] = _joined(forest.linkage, step, to_first[place], to_second[place], sizes[place])
+    sizes[one.place] += sizes[other.place]
+    one.node, one.born = size + done, done + 1
+    hole, last = other.place, live - 1
+    row[hole], sizes[hole] = row[last], sizes[last]
+    forest.names[hole], forest.horizons[hole] = forest.names[last], forest.horizons[last]
+    forest.clusters[forest.names[hole]].place = hole
+    return row[:last]
+
+
+@compiled
+def agglomerate(forest: Forest, source: Source, done: int, budget: int) -> int:
+    """Go on from step `done` until `budget` rows have been read. Return the steps then done."""
+    size, bounds, winners = source.size, forest.bounds, forest.winners
+    to_first, to_second, near = np.empty(size), np.empty(size), np.empty(CHUNK, np.uint8)
+    hold_tournament(bounds, winners)
+    while budget > 0 and done < size - 1:
+        first = winners[1]
+        height = _tightest_bound(forest, first)
+        if height > bounds[first]:
+            set_key(bounds, winners, first, height)
+            continue
+        if not abs(height) < np.inf:
+            return -1
+        budget -= 1
+        _read_row(forest, source, first, done, to_first)
+        row = to_first[: size - done]
+        second, ties = _nearest(row, forest.names, first, height)
+        if ties:
+            # Under complete linkage, or if it is no newer than this cluster, the first is R's.
+            is_newer = forest.clusters[second].born > forest.clusters[first].born
+            if ties > 1 and is_newer and forest.linkage != COMPLETE:
+                second = _remembered(forest, source, first, done, height)
+            _read_row(forest, source, second, done, to_second)
+            _record_step(forest, first, second, done, height)
+            row = _join(forest, first, second, done, to_first, to_second)
+            set_key(bounds, winners, second, np.inf)
+            done += 1
+        _list_row(forest, first, row, np.int64(0), ties > 0, near)
+        set_key(bounds, winners, first, _tightest_bound(forest, first))
+    return done
+
+
+@compiled
+def arrange(merge: Ints, order: Ints, joins: Ints) -> None:
+    """Turn `merge` from nodes into R's form, and lay the leaves out from left to right.
+
+    ``joins[k]`` is the step, from 0, that joins leaf k of `order` to the next.
+    """
+    size = len(order)
+    leaves, starts = np.empty(2 * size - 1, np.int64), np.empty(2 * size - 1, np.int64)
+    for node in range(size):
+        leaves[node] = 1
+    for step in range(size - 1):
+        leaves[size + step] = leaves[merge[step, 0]] + leaves[merge[step, 1]]
+    starts[2 * size - 2] = 0
+    for step in range(size - 2, -1, -1):
+        left, right = min(merge[step, 0], merge[step, 1]), max(merge[step, 0], merge[step, 1])
+        starts[left] = starts[size + step]
+        starts[right] = starts[left] + leaves[left]
+        joins[starts[right] - 1] = step
+        merge[step, 0] = -left - 1 if left < size else left - size + 1
+        merge[step, 1] = -right - 1 if right < size else right - size + 1
+    for node in range(size):
+        order[starts[node]] = node + 1
