@@ -64,5 +64,6 @@ from .models.penalised import *
 from .models.roc import *
 from .models.svm import *
 from .models.t_test import *
+from .reports.comparison import model_table
 
 __all__ = [name for name, value in globals().items() if callable(value) and name[0] != "_"]

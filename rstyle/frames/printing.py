@@ -78,7 +78,8 @@ def _data_text(
         names = None if columns else [f"[{i},]" for i in range(1, len(x) + 1)]
         return matrix_text(columns, names, None, digits=digits, **style)
     vector = as_vector(x, "x")
-    names = label_texts(x.index[: shown_count(len(x))]) if isinstance(x, pd.Series) else None
+    named = isinstance(x, pd.Series) and x.attrs.get("names", True)  # False where R has none.
+    names = label_texts(x.index[: shown_count(len(x))]) if named else None
     return vector_text(vector, names, digits=digits, quote=style.get("quote", True))
 
 

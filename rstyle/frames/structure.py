@@ -70,16 +70,21 @@ def _line(vector: Vector, extent: str, in_frame: bool = False) -> str:
     count = _SHOWN[kind]
     if kind == "double" and not all(map(_is_short, vector.values[:count].tolist())):
         count = 5
+    if kind == "date" and not in_frame:
+        count = 5
     if kind == "character" and not in_frame:
-        widths = (3 + display_width(text or "NA") for text in vector.take(slice(50)).strings())
-        count = max(1, sum(end < settings().width - 7 for end in accumulate(widths)))
-    count = count if length > (count if kind in ("character", "date") else 1.5 * count) else length
+        widths = (
+            1 + display_width(text) for text in format_cells(vector.take(slice(50)), quote=True)
+        )
+        count = max(1, sum(end < settings().width - 8 - len(extent) for end in accumulate(widths)))
     cells = " ".join(_cells(vector.take(slice(count)))) + " ..." * (count < length)
     if kind == "factor":
         return f" {_factor_heading(vector)}: {cells}"
     if kind == "date":
         return f" Date{'' if in_frame else f'[1:{length}]'}, format: {cells}"
-    return f" {_TYPES[kind]} {extent}{cells}" if length else f" {_TYPES[kind]}(0) "
+    if not length:
+        return f" {_TYPES[kind]}{'' if in_frame else '(0)'} "
+    return f" {_TYPES[kind]} {extent}{cells}"
 
 
 def _is_short(value: float) -> bool:
@@ -93,7 +98,12 @@ def _cells(vector: Vector) -> list[str]:
     if vector.kind == "double":
         texts = [text.strip() for text in format_numbers(vector.values.tolist(), 3)]
         return [
-            re.sub(r"e\+00$|\.0*$|(?<=\.)(\d*[1-9])0+$", lambda m: m[1] or "", t) for t in texts
+            re.sub(
+                r"(?<=\.\d)e\+00$|(?<=\.\d\d)e\+00$|\.0*$|(?<=\.)(\d*[1-9])0+$",
+                lambda m: m[1] or "",
+                t,
+            )
+            for t in texts
         ]
     return [
         cell if len(cell) <= _LONGEST_STRING else f'{cell[: _LONGEST_STRING - 16]}"| __truncated__'

@@ -58,7 +58,7 @@ class VectorSummary(Printable):
         numbers, count = list(self.values[:6]), [str(value) for value in self.values[6:]]
         if self.kind == "date":
             return [text or "NA" for text in date_texts(Vector("date", np.array(numbers)))] + count
-        zapped = iter(zapsmall([v for v in numbers if math.isfinite(v)], digits + 4))
+        zapped = iter(zapsmall([v for v in self.values if math.isfinite(v)], digits + 4))
         texts = format_numbers([next(zapped) if math.isfinite(v) else v for v in numbers], digits)
         if math.isnan(numbers[3]):  # R's mean of nothing is NaN, where its quantiles are NA.
             texts = padded([*texts[:3], "NaN", *texts[4:]])
@@ -102,9 +102,10 @@ class FrameSummary(Printable):
             values = padded(column.cells(self.digits), right=column.kind == "factor")
             cells = [f"{label}:{value}  " for label, value in zip(labels, values, strict=True)]
             columns.append(cells + [""] * (rows - len(cells)))
-            headings.append(
-                " " * math.floor(widest(labels) - display_width(name) / 2) + escaped(name)
-            )
+            # R centres the name on the first label's colon, and counts an escape as one column.
+            first = column.names[0] if column.names else ""
+            colon = widest(labels) - len(escaped(first)) + len(first)
+            headings.append(" " * math.floor(colon - display_width(name) / 2) + escaped(name))
         return grid(columns, [""] * rows, headings, right=False)
 
 

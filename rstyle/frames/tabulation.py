@@ -98,7 +98,9 @@ class Table(Printable):
         pages = []
         for backwards in product(*map(range, self.shape[:1:-1])):
             at = backwards[::-1]
-            fixed = "".join(f", {self.names[d]} = {labels[d][i]}" for d, i in enumerate(at, 2))
+            fixed = "".join(
+                f", {self.names[d]} = {self.dimnames[d][i]}" for d, i in enumerate(at, 2)
+            )
             page = grid(cells[:, :, *at].T.tolist(), labels[0], labels[1], titles=titles)
             pages.append(f", {fixed}\n\n{page}\n")
         return "".join(pages)

@@ -49,7 +49,7 @@ def vector_text(
     footer = levels_line(vector) if vector.kind == "factor" else ""
     if not len(vector):
         if vector.kind == "factor":
-            return f"{'ordered' if vector.ordered else 'factor'}(0)\n{footer}"
+            return f"{'ordered' if vector.ordered else 'factor'}()\n{footer}"
         empty = _EMPTY.get(vector.kind, f"{vector.kind}(0)")
         return f"{'' if names is None else 'named '}{empty}\n"
     count = shown_count(len(vector))
@@ -82,7 +82,7 @@ def levels_line(factor: Vector) -> str:
     """The line under a factor. Levels that do not fit give way to an ellipsis."""
     separator = " < " if factor.ordered else " "
     count = len(factor.levels)
-    room = settings().width - len("Levels: ") - 8
+    room = settings().width - len("Levels: ") - 7
     levels = [escaped(level) for level in factor.levels[: max(room, 1) + 1]]
     ends = np.cumsum([display_width(level) + len(separator) for level in levels])
     if count <= 1 or ends[-1] <= room:

@@ -50,7 +50,6 @@ def _weighted(out: Ints, weights: Floats, replace: bool) -> None:
         raise InputError(f"`prob` has {positive} positive values, too few to draw {len(out)}.")
     count = len(weights)
     weights = weights / np.cumsum(weights)[-1]
-    replace = replace or len(out) < 2
     if replace and np.count_nonzero(count * weights > 0.1) > _ALIASED_WEIGHTS:
         _by_alias(out, count * weights)
         return

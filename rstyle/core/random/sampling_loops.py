@@ -70,7 +70,8 @@ def weighted_without_replacement(uniforms: Any, out: Any, weights: Any, order: A
 
 def _sift_down(weights: Any, order: Any, parent: int, size: int) -> None:
     weight, position = weights[parent], order[parent]
-    while (child := 2 * parent + 1) < size:
+    while 2 * parent + 1 < size:
+        child = 2 * parent + 1
         if child + 1 < size and weights[child + 1] < weights[child]:
             child += 1
         if weight <= weights[child]:
