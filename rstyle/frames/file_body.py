@@ -147,7 +147,9 @@ class Body:
         space = " " if self.layout.sep == "\t" else " \t"
         quoted = f"{q}(?:[^{q}]|{q}{q})*+{q}" if self.quote else "(?!)"
         word = f"[^{sep}\n{space}]++"
-        cell = f"[{space}]*+({quoted}(?=[{space}]*+(?:[{sep}\n]|\\Z))|(?:{word}(?:[{space}]++{word})*+)?)[{space}]*+([{sep}\n]|\\Z)"
+        gap, end = f"[{space}]*+", f"[{sep}\n]|\\Z"
+        bare = f"(?:{word}(?:[{space}]++{word})*+)?"
+        cell = f"{gap}({quoted}(?={gap}(?:{end}))|{bare}){gap}({end})"
         return re.sub(cell, r"\1\2", text)
 
     def _is_rectangular(self, text: str, columns: list[Vector], cells: str) -> bool:
@@ -204,7 +206,8 @@ def check_rows(rows: Sequence[Any], width: int, quote: str, fill: bool) -> None:
                 else "quote a cell that has the separator in it"
             )
             raise InputError(
-                f"Line {row.line} has {count} field{'s' * (count != 1)} where the others have {width}: "
+                f"Line {row.line} has {count} field{'s' * (count != 1)} where the others have "
+                f"{width}: "
                 f"{' '.join(row.cells)!r:.80}. Mend it, or {advice}; `skip=`, `nrows=` and "
                 "`comment_char=` leave out lines that are not data."
             )

@@ -76,7 +76,8 @@ def assembled(
     if isinstance(row_names, str | int | np.integer):
         if isinstance(row_names, str) and row_names not in headings:
             raise InputError(
-                f"`row_names` is {row_names!r}, which is not a column.{suggestion(row_names, headings)}"
+                f"`row_names` is {row_names!r}, which is not a "
+                f"column.{suggestion(row_names, headings)}"
             )
         if isinstance(row_names, str):
             labels = named.pop(headings.index(row_names))[1]

@@ -115,7 +115,8 @@ def find_layout(
     best = ranked[0]
     if len(ranked) > 1 and best.sep != usual and _merit(ranked[1]) == _merit(best):
         raise InputError(
-            f"The file could be separated by {best.sep!r} or by {ranked[1].sep!r}. Say which with `sep=`."
+            f"The file could be separated by {best.sep!r} or by {ranked[1].sep!r}. Say which with "
+            "`sep=`."
         )
     if best.doubt is not None:
         raise InputError(best.doubt)
@@ -181,9 +182,12 @@ def _arranged(rows: list[Record], sep: str, header: bool | None) -> Layout:
         if not (apart and second_header):
             if second_header or (width == 2 and not first.quoted[0] and layout.has_row_names):
                 doubt = (
-                    f"Line {first.line} has one field fewer than the lines below it. If it is a title, "
-                    f"give `skip={first.last_line}`. If it is the header, and each row starts with its "
-                    "name, quote its names. If a separator is a decimal comma, give `sep=` and `dec=`."
+                    f"Line {first.line} has one field fewer than the lines below it. If it is a "
+                    "title, "
+                    f"give `skip={first.last_line}`. If it is the header, and each row starts with "
+                    "its "
+                    "name, quote its names. If a separator is a decimal comma, give `sep=` and "
+                    "`dec=`."
                 )
                 return Layout(sep, first, rows[1:], width, doubt=doubt)
             return layout

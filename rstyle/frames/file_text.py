@@ -60,7 +60,7 @@ def skipped(text: str, lines: int) -> tuple[str, int]:
 
 
 def quote_mark(text: str, quote: str | None, spaced: bool) -> str:
-    """Apostrophes quote, as R's ``read.table`` lets them, only if they always enclose whole cells."""
+    """Apostrophes quote, as in R's ``read.table``, only if they always enclose whole cells."""
     if quote is not None:
         if not isinstance(quote, str) or not quote.isascii():
             raise InputError(f"`quote` must be a quotation mark, or empty, not {shown(quote)}.")
@@ -74,8 +74,9 @@ def doubled_quotes(text: str, quote: str) -> str:
     r"""Respell the \" that R's ``write.table`` puts inside a quoted cell as the usual ""."""
     if quote != '"' or '\\"' not in text:
         return text
-    # A cell that is already good as it is, such as "C:\", stays.
-    cell = r'(?<![^\s,;|])"(?:(?:[^"]|"")*+(?<!\\)"(?![^\s,;|])|((?:\\"|[^"])*?(?:\\"[^"\n]*?)?)"(?![^\s,;|]))'
+    start, end = r'(?<![^\s,;|])"', r'"(?![^\s,;|])'
+    doubled = r'(?:[^"]|"")*+(?:(?<!\\)|(?!" ))'  # Good as it is, like "C:\" before a comma.
+    cell = rf'{start}(?:{doubled}{end}|((?:\\"|[^"])*){end})'
     return re.sub(cell, lambda m: '"' + m[1].replace('\\"', '""') + '"' if m[1] else m[0], text)
 
 

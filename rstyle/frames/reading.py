@@ -125,14 +125,16 @@ def _column_names(layout: Layout, given: Sequence[str] | None) -> list[str | Non
             names.append("")
         if len(names) != layout.width:
             raise InputError(
-                f"Line {header.line} has {len(header.cells)} names, but the rows have {layout.width} "
+                f"Line {header.line} has {len(header.cells)} names, but the rows have "
+                f"{layout.width} "
                 f"fields. If it is a title, give `skip={header.last_line}`; otherwise check `sep=`."
             )
     if given is not None:
         named = [str(name) for name in as_text(as_vector(given, "col_names")).strings()]
         if len(named) != layout.width - layout.has_row_names:
             raise InputError(
-                f"`col_names` has {len(named)} names for {layout.width - layout.has_row_names} columns."
+                f"`col_names` has {len(named)} names for {layout.width - layout.has_row_names} "
+                "columns."
             )
         names[layout.has_row_names :] = named
     return names

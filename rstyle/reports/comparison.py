@@ -85,7 +85,8 @@ def _coefficients(fit: Any, position: int) -> pd.DataFrame:
         terms = table["response"].astype(str) + ":" + terms
     if terms.duplicated().any():
         raise InputError(
-            f"Model {position} has several estimates of `{terms[terms.duplicated()].iloc[0]}`. Fit it at one penalty."
+            f"Model {position} has several estimates of `{terms[terms.duplicated()].iloc[0]}`. Fit "
+            "it at one penalty."
         )
     return table.set_index(terms)
 
@@ -112,7 +113,8 @@ def model_table(
 ) -> Markup:
     """Estimates, standard errors and measures of fit, with a column per model.
 
-    `format` is "text", "markdown", "latex" or "html". The stars are R's: *** 0.001, ** 0.01, * 0.05.
+    `format` is "text", "markdown", "latex" or "html". Stars mark p-values up to 0.001, 0.01
+    and 0.05.
 
     >>> cars = data("cars")
     >>> model_table(lm("dist ~ 1", cars), lm("dist ~ speed", cars), names=["mean", "line"])

@@ -3,7 +3,10 @@
 import numpy as np
 import pandas as pd
 
-WORDS = ["a", "B", "low", "High", "x y", "é", "日本", "", "NA", 'q"t', "b\\s", "t\tb", "-1", "<5", "zeta_long_label"]  # fmt: skip
+WORDS = [
+    "a", "B", "low", "High", "x y", "é", "日本", "", "NA", 'q"t', "b\\s", "t\tb", "-1", "<5",
+    "zeta_long_label",
+]  # fmt: skip
 
 
 def doubles(rng, n):
