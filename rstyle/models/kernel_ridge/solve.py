@@ -71,7 +71,7 @@ def _factorise(matrix: Floats, scale: float, precision: type) -> tuple[NDArray[A
     panels: Panels = []
 
     def updated(panel: slice, rows: slice) -> NDArray[Any]:
-        tile = np.multiply(matrix[rows, panel], scale).astype(precision, copy=False)
+        tile: NDArray[Any] = np.multiply(matrix[rows, panel], scale).astype(precision, copy=False)
         tile -= lower[rows, : panel.start] @ lower[panel, : panel.start].T
         return tile
 

@@ -1,6 +1,6 @@
 """Areas under curves and heights of curves. Each takes one curve, or many along the last axis."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -19,6 +19,10 @@ class Region:
     focus: Focus
     correct: bool
     allow_invalid: bool = False  # Whether to correct an area below the diagonal too.
+
+    def divided_by(self, whole: float) -> "Region":
+        """The same region in fractions."""
+        return replace(self, high=self.high / whole, low=self.low / whole)
 
 
 def focused(specificities: Floats, sensitivities: Floats, focus: Focus) -> tuple[Floats, Floats]:

@@ -71,11 +71,11 @@ class Given:
 def read_arguments(vectors: Sequence[str] = ("response", "predictor")) -> Given:
     """Name the running public function's arguments. `vectors` names positional vectors."""
     function, args, kwargs = current_invocation()
-    first = args[0] if args else kwargs.get("formula", kwargs.get("data"))
+    first: Any = args[0] if args else kwargs.get("formula", kwargs.get("data"))
     if isinstance(first, str | Formula):
         method = "formula"
     elif is_frame(first) or is_dask(first) or kwargs.get("data") is not None:
-        one_column = len(args) == 2 and np.shape(first)[1:] == (1,)
+        one_column = len(args) == 2 and getattr(first, "shape", ())[1:] == (1,)
         method = "default" if one_column else "data.frame"
     else:
         method = "default"

@@ -1,7 +1,7 @@
 """`roc_test`: whether two curves differ."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -105,12 +105,12 @@ def roc_test(
     if method == "delong":
         difference = _delong(first, second) if pair is None else _paired_delong(first, second)
     elif method == "bootstrap":
-        difference = _bootstrap(first, second, bootstrap, pair is not None)
+        difference = _bootstrap(pair or rocs, bootstrap, pair is not None, None)
     else:
         focus: Focus = "specificity" if method == "specificity" else "sensitivity"
         at = specificity if focus == "specificity" else sensitivity
         at = check_number(focus, at, at_least=0, at_most=min(first.whole, second.whole))
-        difference = _at_one_point(first, second, bootstrap, pair is not None, focus, at)
+        difference = _bootstrap(pair or rocs, bootstrap, pair is not None, (focus, at))
 
     has_interval = method == "delong" and pair is not None
     margin = ndtri(1 - (1 - level) / 2) * math.sqrt(difference.variance)
@@ -179,29 +179,27 @@ def _delong(first: Roc, second: Roc) -> _Difference:
     return _Difference("DeLong's", "AUC", value, float(variances.sum()), {"df": df})
 
 
-def _bootstrap(first: Roc, second: Roc, plan: Bootstrap, paired: bool) -> _Difference:
-    areas = resample([first.subjects(), second.subjects()], plan, paired)
-    difference = _resampled("Bootstrap", "AUC", first.area - second.area, areas, plan)
-    return replace(difference, without_spread=0.0)
-
-
-def _at_one_point(
-    first: Roc, second: Roc, plan: Bootstrap, paired: bool, focus: Focus, at: float
+def _bootstrap(
+    rocs: list[Roc], plan: Bootstrap, paired: bool, point: tuple[Focus, float] | None
 ) -> _Difference:
-    """Pepe, Longton and Janes's (2009) test of the curves' heights."""
+    """Of the areas, or of the curves' heights at a `point` (Pepe, Longton and Janes, 2009)."""
+    first, second = rocs
+    if point is None:
+        title, target, value = "Bootstrap", "AUC", first.area - second.area
+        samples = [curve.subjects() for curve in rocs]
+    else:
+        focus, at = point
 
-    def other_rate(specificities: Floats, sensitivities: Floats) -> Floats:
-        return height(*focused(specificities, sensitivities, focus), at)
+        def other_rate(specificities: Floats, sensitivities: Floats) -> Floats:
+            return height(*focused(specificities, sensitivities, focus), at)
 
-    ours, theirs = (float(other_rate(*r.curve.rates(r.whole))) for r in (first, second))
-    heights = resample([first.subjects(other_rate), second.subjects(other_rate)], plan, paired)
-    other = "sensitivity" if focus == "specificity" else "specificity"
-    target = f"{other} at {format_number(at, 15)} {focus}"
-    return _resampled(focus.capitalize(), target, ours - theirs, heights, plan)
-
-
-def _resampled(
-    title: str, target: str, value: float, draws: Floats, plan: Bootstrap
-) -> _Difference:
+        other = "sensitivity" if focus == "specificity" else "specificity"
+        title, target = focus.capitalize(), f"{other} at {format_number(at, 15)} {focus}"
+        ours, theirs = (float(other_rate(*curve.curve.rates(curve.whole))) for curve in rocs)
+        value, samples = ours - theirs, [curve.subjects(other_rate) for curve in rocs]
+    draws = resample(samples, plan, paired)
     parameter: dict[str, float] = {"boot.n": plan.replicates, "boot.stratified": plan.stratified}
-    return _Difference(title, target, value, r_variance(draws[0] - draws[1]), parameter)
+    without_spread = 0.0 if first.area == second.area else math.nan
+    return _Difference(
+        title, target, value, r_variance(draws[0] - draws[1]), parameter, without_spread
+    )

@@ -127,4 +127,5 @@ def local_maxima(points: Points) -> Points:
     """The upper corners of the curve and, as in pROC, its points along zero sensitivity."""
     gained = np.diff(points.specificity, prepend=-np.inf) > 0
     about_to_lose = np.diff(points.sensitivity, append=-np.inf) < 0
-    return points.take(gained & (about_to_lose | (points.sensitivity == 0)))
+    about_to_lose[1:] |= points.sensitivity[1:] == 0
+    return points.take(gained & about_to_lose)

@@ -142,8 +142,8 @@ def ci_auc(
     95% CI: 0.8389-1 (DeLong)
     """
     if len(args) == 2 and existing_roc(args[0]) is not None:
-        args, conf_level = args[:1], args[1]
-    has_own = "roc" in curve or any(existing_roc(first) is not None for first in args[:1])
+        conf_level, args = args[1], args[:1]
+    has_own = "roc" in curve or any(map(existing_roc, args))
     reuse = check_flag("reuse_auc", reuse_auc) and has_own
     found = one_roc(args, curve)
     if found is None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -190,19 +190,26 @@ class Roc(Printable):
     def subjects(self, statistic: Callable[[Floats, Floats], Floats] | None = None) -> Subjects:
         """The rows to resample. The `statistic` of a replicate's rates is by default its area."""
         observations, used = self.observations, self.observations.used
+
+        def own_area(specificities: Floats, sensitivities: Floats) -> Floats:
+            return area(specificities, sensitivities, self.whole, self.region)
+
         return Subjects(
             self.curve,
             observations.classes[used] == CASE,
             observations.scores[used],
             self.whole,
-            statistic or (lambda *rates: area(*rates, self.whole, self.region)),
+            statistic or own_area,
         )
 
     def interval(self, level: float, bootstrap: Bootstrap | None = None) -> AucInterval:
         """The area's confidence interval: by percentiles of a bootstrap, or else DeLong's."""
         tail = (1 - level) / 2
         if bootstrap is not None:
-            ends = quantiles(resample([self.subjects()], bootstrap)[0], [tail, 0.5, 1 - tail])
+            # Like pROC, resample in fractions: the last bit can decide a printed digit.
+            region = self.region and self.region.divided_by(self.whole)
+            areas = resample([replace(self, percent=False, region=region).subjects()], bootstrap)
+            ends = [self.whole * end for end in quantiles(areas[0], [tail, 0.5, 1 - tail])]
         else:
             margin = self.whole * math.sqrt(delong_variance(self.curve)) * float(ndtri(1 - tail))
             lower, upper = np.clip([self.area - margin, self.area + margin], 0, self.whole).tolist()

@@ -52,6 +52,7 @@ def two_curves(args: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[list[Ro
 
 def _two_predictors(given: Given) -> tuple[list[Variables], str]:
     values = given.values
+    source: str | None
     if given.method == "formula":
         variables = read_variables(given)
         source = f" in {given.text('data')}" if "data" in values else ""
