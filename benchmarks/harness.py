@@ -17,7 +17,7 @@ import pandas as pd
 
 from tests.reference import r_literal, rscript
 
-SECONDS = 1.0  # Each contestant repeats for about this long, and its best time counts.
+SECONDS = 0.5  # Each contestant repeats for about this long, and its best time counts.
 
 
 @dataclass(frozen=True)

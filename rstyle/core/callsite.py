@@ -10,7 +10,6 @@ import dis
 import inspect
 import linecache
 import sys
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
@@ -105,7 +104,7 @@ def _read_site(frame: FrameType) -> _Site:
     first, last, start, end = next(islice(code.co_positions(), frame.f_lasti // 2, None))
     if first is None or last is None or start is None or end is None:
         return _Site(code, None, ())
-    with warnings.catch_warnings(action="ignore"), suppress(SyntaxError, ValueError, IndexError):
+    with suppress(SyntaxError, ValueError, IndexError):
         lines = [line.encode() for line in _source_lines(frame)[first - 1 : last]]
         lines[-1] = lines[-1][:end]
         lines[0] = lines[0][start:]

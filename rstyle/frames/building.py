@@ -22,7 +22,7 @@ def frame_of(
     for name, column in columns:
         if isinstance(column, Vector):
             names.append(name)
-            arrays.append(column.to_array())
+            arrays.append(_strings(column) if column.kind == "character" else column.to_array())
         else:
             parts = column.columns or range(1, column.values.shape[1] + 1)
             names += [f"{name}.{part}" for part in parts] if len(parts) > 1 else [name]
@@ -30,6 +30,11 @@ def frame_of(
     frame = pd.DataFrame(dict(enumerate(arrays)), index=index, copy=copy)
     frame.columns = pd.Index(names, dtype=str)
     return frame
+
+
+def _strings(column: Vector) -> Any:
+    """Text in pandas' own type for it, converting each distinct string once."""
+    return pd.Series([*column.levels, None]).array.take(column.values)
 
 
 def as_data_frame(data: object, name: str = "data") -> pd.DataFrame:

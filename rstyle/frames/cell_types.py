@@ -1,13 +1,16 @@
 """The type of a column that was read as text, by R's rules."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from ..core.errors import InputError
 from ..core.vectors import Vector, shortest_text
+from .columns import PANDAS_VERSION
 
+# From version 3.1, pandas always reads the nearest double.
+EXACT_FLOATS = {} if PANDAS_VERSION >= (3, 1) else {"float_precision": "round_trip"}
 LARGEST_INTEGER = 2**31 - 1
 LARGEST_EXACT = 2**53
 INTEGER = re.compile(r"[-+]?\d+", re.ASCII)
@@ -75,7 +78,10 @@ def converted_to(kind: str, text: Vector, marks: Sequence[str], name: str) -> Ve
         return Vector("double", column.floats())
     if column.kind == kind:
         return column
-    tests = {"logical": _LOGICALS.__contains__, "integer": INTEGER.fullmatch}
+    tests: dict[str, Callable[[str], object]] = {
+        "logical": _LOGICALS.__contains__,
+        "integer": INTEGER.fullmatch,
+    }
     fits = tests.get(kind, lambda cell: is_double(cell, marks[0]))
     stray = next((cell for cell in text.levels if cell and not fits(cell)), text.levels[0])
     raise InputError(f"`colClasses` makes `{name}` {kind}, but it has the cell {stray!r:.60}.")

@@ -12,7 +12,8 @@ from ..core.errors import InputError, InputTypeError, suggestion
 from ..core.vectors import Matrix, Vector, level_text
 from .labels import automatic_index, common_index, index_of, is_automatic, label_texts
 
-_COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+PANDAS_VERSION = tuple(map(int, pd.__version__.split(".")[:2]))
+_COPIES_ON_WRITE = PANDAS_VERSION >= (3, 0)
 
 
 class Columns:

@@ -1,23 +1,29 @@
-"""Parsing a file's rows with pandas, and making sure that it lost and merged none."""
+"""Parsing a file's rows with pandas, and making sure that it lost and merged none.
+
+pandas pads a short row, keeps spaces after a cell and runs past a quote that does not close. Where
+its result leaves room for any of these, the rows are split again, slowly, by `records`.
+"""
 
 import csv
 import io
 import re
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
+from ..core.arithmetic import Bools
 from ..core.errors import InputError
 from ..core.vectors import Vector
-from .cell_types import INTEGER, LARGEST_EXACT, converted, is_double, whole_numbers
-from .file_layout import Layout, records
+from .cell_types import EXACT_FLOATS, INTEGER, LARGEST_EXACT, converted, is_double, whole_numbers
+from .file_layout import Layout, Record, records
 
-_PADDED = re.compile(r"0\d")
-_KEPT = "\ue000"  # Marks a quoted "NA", which is text, until the parser has passed it.
+_ZERO_PADDED = re.compile(r"0\d")
+_KEPT = "\ue000"  # Marks a quoted "NA", which is text, until pandas has passed it.
 
 
 @dataclass(frozen=True)
@@ -33,164 +39,157 @@ class Body:
     fill: bool
     nrows: int | None
 
-    def sample(self, j: int) -> list[tuple[str, bool]]:
-        """The first known cells of a column, and whether each was quoted."""
-        cells = ((row.cells[j], row.quoted[j]) for row in self.layout.body if j < len(row.cells))
-        return [
-            (cell, quoted)
-            for cell, quoted in cells
-            if quoted or (cell and cell not in self.na_strings)
-        ]
+    @cached_property
+    def samples(self) -> list[list[tuple[str, bool]]]:
+        """The first known cells of each column, and whether each was quoted."""
+        columns: list[list[tuple[str, bool]]] = [[] for _ in range(self.layout.width)]
+        for row in self.layout.body:
+            for column, cell, quoted in zip(columns, row.cells, row.quoted, strict=False):
+                if quoted or (cell and cell not in self.na_strings):
+                    column.append((cell, quoted))
+        return columns
 
     def columns(self, as_text: Collection[int]) -> list[Vector]:
         """Every column in R's type for it, or as text if it is in `as_text`."""
-        samples = [self.sample(j) for j in range(self.layout.width)]
-        quoted = {j for j, cells in enumerate(samples) if cells and all(q for _, q in cells)}
+        telling = self._quotes_mark_text()
+        known = {j: cells for j, cells in enumerate(self.samples) if cells and j not in as_text}
+        quoted = {j for j, cells in known.items() if telling and all(q for _, q in cells)}
         numeric = {
             j
-            for j, cells in enumerate(samples)
-            if j not in as_text
-            and j not in quoted
-            and cells
-            and all(is_double(cell, self.marks[0]) for cell, _ in cells)
+            for j, cells in known.items()
+            if j not in quoted and all(is_double(cell, self.marks[0]) for cell, _ in cells)
         }
-        telling = self._quotes_mark_text(samples)
-        found = self._parsed(self._protected(self.text) if telling else self.text, numeric, samples)
-        return [
-            column
-            if j in as_text or not column.is_text
-            else converted(column, self.marks, exact=telling and j in quoted)
-            for j, column in enumerate(found)
-        ]
+        text = self._protected() if telling else self.text
+        found = self._parsed(text, numeric, trusted=False)
+        if found is None:
+            found = self._parsed(self._respelt(text), numeric, trusted=True)
+        if found is None:
+            raise InputError(
+                'The file cannot be split into rows. Check `sep=`, or give `quote=""`.'
+            )
+        for j, column in enumerate(found):
+            if column.is_text and text is not self.text:
+                column.levels = [cell.removeprefix(_KEPT) for cell in column.levels]
+            if column.is_text and j not in as_text:
+                found[j] = converted(column, self.marks, exact=j in quoted)
+        return found
 
-    def _quotes_mark_text(self, samples: list[list[tuple[str, bool]]]) -> bool:
+    def _quotes_mark_text(self) -> bool:
         """Whether a quoted cell is text, which it need not be in a file that quotes every cell."""
-        if not all(quoted for cells in samples for _, quoted in cells):
+        if not all(quoted for cells in self.samples for _, quoted in cells):
             return True
         header = self.layout.header
         named = self.layout.has_row_names or (header is not None and not header.cells[0])
-        known = (
-            [c for c, _ in cells if c not in ("", *self.na_strings)] for cells in samples[named:]
-        )
-        return not any(
-            cells and all(is_double(c, self.marks[0]) and not _PADDED.match(c) for c in cells)
-            for cells in known
-        )
+        for sample in self.samples[named:]:
+            cells = [cell for cell, _ in sample if cell and cell not in self.na_strings]
+            if cells and all(
+                is_double(c, self.marks[0]) and not _ZERO_PADDED.match(c) for c in cells
+            ):
+                return False
+        return True
 
-    def _protected(self, text: str) -> str:
-        sep, q = re.escape(self.layout.sep) or " \t", re.escape(self.quote)
-        for na in filter(None, self.na_strings if self.quote else ()):
-            cell = f"{self.quote}{na}{self.quote}"
-            if cell in text and _KEPT not in text:
-                whole_cell = f"{re.escape(cell)}(?<![^{sep}\n]{q}{re.escape(na)}{q})(?![^{sep}\n])"
-                text = re.sub(whole_cell, lambda match: match[0][0] + _KEPT + match[0][1:], text)
+    def _protected(self) -> str:
+        text, sep = self.text, re.escape(self.layout.sep) or " \t"
+        if not self.quote or self.quote not in text or _KEPT in text:
+            return text
+        for na in filter(None, self.na_strings):
+            cell = re.escape(f"{self.quote}{na}{self.quote}")
+            whole_cell = f"{cell}(?<![^{sep}\n]{cell})(?![^{sep}\n])"
+            text = re.sub(whole_cell, lambda match: match[0][0] + _KEPT + match[0][1:], text)
         return text
 
-    def _parsed(
-        self, text: str, numeric: set[int], samples: list[Any], tidied: bool = False
-    ) -> list[Vector]:
-        frame = self._frame(text, numeric)
-        columns = [
-            _numbers(frame[j], samples[j]) if j in numeric else _text(frame[j]) for j in frame
-        ]
-        failed = [j for j, column in enumerate(columns) if column is None]
-        if failed:  # Text, or a huge integer, further down than the sample.
-            again = self._frame(text, set(), failed)
-            for j in failed:
-                columns[j] = _text(again[j])
-        found = [column for column in columns if column is not None]
+    def _respelt(self, text: str) -> str:
+        """The rows, checked one by one, in the plainest spelling."""
+        sep, quote, width = self.layout.sep, self.quote, self.layout.width
+        rows = islice(records(text, sep, quote, self.first_line), self.nrows)
+        lines = []
+        for row in checked_rows(rows, width, quote, self.fill):
+            cells = row.cells + [""] * (width - len(row.cells))
+            if quote:
+                cells = [quote + cell.replace(quote, 2 * quote) + quote for cell in cells]
+            lines.append((sep or " ").join(cells))
+        return "\n".join(lines)
+
+    def _parsed(self, text: str, numeric: set[int], trusted: bool) -> list[Vector] | None:
+        """The columns as pandas reads them, or None if it may have misread the rows."""
+        try:
+            frame = self._frame(text, numeric)
+        except (pd.errors.ParserError, pd.errors.EmptyDataError):
+            return None
+        if frame.shape[1] != self.layout.width:
+            return None
+        found = {
+            j: _numbers(frame[j], self.samples[j]) if j in numeric else _text(frame[j])
+            for j in frame
+        }
+        # A column may have text, or a huge integer, further down than the sample.
+        failed = [j for j, column in found.items() if column is None]
+        again = self._frame(text, set(), failed) if failed else {}
+        columns = [_text(again[j]) if column is None else column for j, column in found.items()]
+        if trusted:
+            return columns
         # All the distinct text cells in one string, which is quick to search.
-        cells = "\0".join(["", *("\0".join(column.levels) for column in found), ""])
-        if (
-            not tidied
-            and self.layout.sep.strip(" ")
-            and any(s in cells for s in (" \0", "\t\0", "\0\t"))
-        ):
-            tidy = self._without_padding(text)
-            if len(tidy) < len(text):
-                return self._parsed(tidy, numeric, samples, tidied=True)
-        if "\n" in cells or not self._is_rectangular(text, found, cells):
-            self._check_rows(text)
-        if text is not self.text and _KEPT in cells and _KEPT not in self.text:
-            for column in found:
-                column.levels = [cell.removeprefix(_KEPT) for cell in column.levels]
-        return self._without_empty_rows(text, found)
+        cells = "\0".join(["", *("\0".join(column.levels) for column in columns), ""])
+        padded = (" " in cells and " \0" in cells) or "\t" in cells
+        if padded or "\n" in cells or not self._is_rectangular(text, columns, cells):
+            return None
+        return self._without_empty_rows(text, columns)
 
     def _frame(self, text: str, numeric: set[int], only: list[int] | None = None) -> pd.DataFrame:
-        names = range(self.layout.width)
-        try:
-            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-                return pd.read_csv(
-                    io.BytesIO(text.encode()),
-                    sep=self.layout.sep or r"\s+",
-                    names=names,
-                    usecols=only,
-                    index_col=False,
-                    dtype={j: object for j in names if j not in numeric},
-                    na_values={
-                        j: [*self.na_strings, *("", "NaN", "nan") * (j in numeric)] for j in names
-                    },
-                    keep_default_na=False,
-                    decimal=self.marks[0],
-                    quotechar=self.quote or '"',
-                    quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
-                    skipinitialspace=self.layout.sep != " ",
-                    float_precision="round_trip",
-                    nrows=self.nrows,
-                )
-        except pd.errors.ParserError as error:
-            self._check_rows(text)
-            raise InputError(f"The file cannot be read: {error}".strip()) from None
-
-    def _without_padding(self, text: str) -> str:
-        sep, q = re.escape(self.layout.sep), re.escape(self.quote)
-        space = " " if self.layout.sep == "\t" else " \t"
-        quoted = f"{q}(?:[^{q}]|{q}{q})*+{q}" if self.quote else "(?!)"
-        word = f"[^{sep}\n{space}]++"
-        gap, end = f"[{space}]*+", f"[{sep}\n]|\\Z"
-        bare = f"(?:{word}(?:[{space}]++{word})*+)?"
-        cell = f"{gap}({quoted}(?={gap}(?:{end}))|{bare}){gap}({end})"
-        return re.sub(cell, r"\1\2", text)
+        fields = range(self.layout.width)
+        repeats = [2 * len(set(cells)) < len(cells) for cells in self.samples]
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            return pd.read_csv(
+                io.BytesIO(text.encode()),
+                sep=self.layout.sep or r"\s+",
+                header=None,
+                usecols=only,
+                dtype={
+                    j: "category" if repeats[j] and not only else object
+                    for j in fields
+                    if j not in numeric
+                },
+                na_values={j: [*self.na_strings, *("", "NaN") * (j in numeric)] for j in fields},
+                keep_default_na=False,
+                decimal=self.marks[0],
+                quotechar=self.quote or '"',
+                quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
+                skipinitialspace=self.layout.sep != " ",
+                nrows=self.nrows,
+                **EXACT_FLOATS,
+            )
 
     def _is_rectangular(self, text: str, columns: list[Vector], cells: str) -> bool:
         """A quick proof that no row is short. pandas itself refuses the long ones."""
-        if not _blanks(columns[-1]).any():
+        last, sep = columns[-1], self.layout.sep
+        if not _blanks(last).any() or (last.is_text and "" not in (*last.levels, *self.na_strings)):
             return True
-        sep = self.layout.sep
-        if not sep or self.nrows is not None:
-            return False
+        if not sep:  # Between spaces, only a short row ends in an empty cell.
+            ends = replace(self, na_strings=())._frame(text, set(), [len(columns) - 1])
+            return not (ends == "").any(axis=None)
         inside = 0
         for column in columns if sep in cells else ():
             if column.is_text:
-                inside += np.array([*(cell.count(sep) for cell in column.levels), 0])[
-                    column.values
-                ].sum()
-        return text.count(sep) - inside == len(columns[0]) * (len(columns) - 1)
-
-    def _check_rows(self, text: str) -> None:
-        check_rows(
-            records(text, self.layout.sep, self.quote, self.first_line, self.nrows),
-            self.layout.width,
-            self.quote,
-            self.fill,
-        )
+                counts = np.array([*(cell.count(sep) for cell in column.levels), 0])
+                inside += counts[column.values].sum()
+        return text.count(sep) - inside == len(last) * (len(columns) - 1)
 
     def _without_empty_rows(self, text: str, columns: list[Vector]) -> list[Vector]:
         """Drop rows that are only separators, but not rows of NAs."""
         empty = _blanks(columns[0])
         for column in columns[1:]:
             if not empty.any():
-                break
+                return columns
             empty &= _blanks(column)
-        if len(columns) == 1 or not empty.any() or not self.layout.sep:
+        if len(columns) == 1 or not empty.any():
             return columns
         for _, cells in replace(self, na_strings=())._frame(text, set()).items():
-            empty &= cells.to_numpy() == ""
+            empty &= (cells == "").to_numpy()
         return [column.take(~empty) for column in columns]
 
 
-def check_rows(rows: Sequence[Any], width: int, quote: str, fill: bool) -> None:
-    """Refuse the first row that is ragged or has a quotation that does not close."""
+def checked_rows(rows: Iterable[Record], width: int, quote: str, fill: bool) -> Iterator[Record]:
+    """The rows, up to one that is ragged or has a quotation that does not close."""
     for row in rows:
         for cell, quoted in zip(row.cells, row.quoted, strict=True):
             if quote and not quoted and cell.startswith(quote) and cell.count(quote) % 2:
@@ -200,20 +199,17 @@ def check_rows(rows: Sequence[Any], width: int, quote: str, fill: bool) -> None:
                 )
         count = len(row.cells)
         if count > width or (count < width and not fill):
-            advice = (
-                "give `fill=True` to pad short lines with NA"
-                if count < width
-                else "quote a cell that has the separator in it"
-            )
+            short = "give `fill=True` to pad short lines with NA"
+            advice = short if count < width else "quote a cell that has the separator in it"
             raise InputError(
                 f"Line {row.line} has {count} field{'s' * (count != 1)} where the others have "
-                f"{width}: "
-                f"{' '.join(row.cells)!r:.80}. Mend it, or {advice}; `skip=`, `nrows=` and "
+                f"{width}: {row.cells!r:.80}. Mend it, or {advice}; `skip=`, `nrows=` and "
                 "`comment_char=` leave out lines that are not data."
             )
+        yield row
 
 
-def _blanks(column: Vector) -> np.ndarray:
+def _blanks(column: Vector) -> Bools:
     """Which cells are NA or empty."""
     if column.is_text and "" in column.levels:
         return (column.values < 0) | (column.values == column.levels.index(""))
@@ -221,7 +217,9 @@ def _blanks(column: Vector) -> np.ndarray:
 
 
 def _text(series: pd.Series) -> Vector:
-    codes, levels = pd.factorize(series.to_numpy(dtype=object))
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return Vector("character", series.array.codes, levels=series.dtype.categories.tolist())
+    codes, levels = pd.factorize(series.to_numpy())
     return Vector("character", codes, levels=levels.tolist())
 
 
@@ -235,10 +233,8 @@ def _numbers(series: pd.Series, sample: list[tuple[str, bool]]) -> Vector | None
     if all(INTEGER.fullmatch(cell) for cell, _ in sample):  # pandas makes floats of them for an NA.
         missing = np.isnan(values)
         known = np.where(missing, 0, values)
-        if missing.any() and np.isfinite(known).all() and (known == np.rint(known)).all():
-            return (
-                whole_numbers(known.astype(np.int64), missing)
-                if np.abs(known).max() < LARGEST_EXACT
-                else None
-            )
+        if np.abs(known).max() >= LARGEST_EXACT:
+            return None
+        if missing.any() and (known == np.rint(known)).all():
+            return whole_numbers(known.astype(np.int64), missing)
     return Vector("double", values)

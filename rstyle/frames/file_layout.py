@@ -6,8 +6,10 @@ Where the lines allow two answers, the error names the argument that settles it.
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from ..core.errors import InputError
@@ -67,11 +69,8 @@ def _field_pattern(sep: str, quote: str) -> re.Pattern[str]:
     return re.compile(f"{space}(?:{quoted}|([^{stop}\n]*+)){end}")
 
 
-def records(
-    text: str, sep: str, quote: str, first_line: int = 1, most: int | None = None
-) -> list[Record]:
+def records(text: str, sep: str, quote: str, first_line: int) -> Iterator[Record]:
     """The rows of `text` that are not empty. Unquoted cells lose the spaces round them."""
-    found: list[Record] = []
     start = line = first_line
     cells: list[str] = []
     quoted: list[bool] = []
@@ -82,12 +81,9 @@ def records(
         line += 0 if inside is None else inside.count("\n")
         if separator is None:
             if any(cells) or (len(cells) == 1 and quoted[0]):
-                found.append(Record(start, line, cells, quoted))
-                if len(found) == most:
-                    break
+                yield Record(start, line, cells, quoted)
             cells, quoted = [], []
             start = line = line + 1
-    return found
 
 
 def find_layout(
@@ -105,7 +101,7 @@ def find_layout(
     )
     layouts = []
     for candidate in candidates:
-        rows = records(text, candidate, quote, first_line, _SAMPLE_RECORDS)
+        rows = list(islice(records(text, candidate, quote, first_line), _SAMPLE_RECORDS))
         rows = rows if whole or len(rows) in (1, _SAMPLE_RECORDS) else rows[:-1]
         if rows:
             layouts.append(_arranged(rows, candidate, header))
@@ -125,10 +121,10 @@ def find_layout(
 
 def _merit(layout: Layout) -> tuple[object, ...]:
     """A separator is the better if it splits rows evenly into cells that are numbers."""
-    rows = layout.body or [layout.header] * (layout.header is not None)
+    rows = layout.body or [row for row in [layout.header] if row]
     cells = [cell for row in layout.body[:50] for cell in row.cells if cell]
     numbers = sum(map(_is_number, cells)) / max(1, len(cells))
-    even = sum(len(row.cells) == layout.width for row in rows if row) / len(rows)
+    even = sum(len(row.cells) == layout.width for row in rows) / len(rows)
     if layout.width == 1:  # One column is the answer if it is numbers, or if nothing else fits.
         return (numbers > 0.5 or 0.5, even > 0.5, True, 0, even, numbers)
     plain = layout.doubt is None

@@ -72,10 +72,13 @@ def quote_mark(text: str, quote: str | None, spaced: bool) -> str:
 
 def doubled_quotes(text: str, quote: str) -> str:
     r"""Respell the \" that R's ``write.table`` puts inside a quoted cell as the usual ""."""
-    if quote != '"' or '\\"' not in text:
+    if quote != '"' or "\\" not in text or '\\"' not in text:
         return text
-    start, end = r'(?<![^\s,;|])"', r'"(?![^\s,;|])'
-    doubled = r'(?:[^"]|"")*+(?:(?<!\\)|(?!" ))'  # Good as it is, like "C:\" before a comma.
+    first = re.search(r'"([ \t,;|])', text.partition("\n")[0])
+    sep = re.escape(first[1]) if first else r"\s,;|"
+    start, end = rf'(?<![^{sep}\n])"', rf'"(?![^{sep}\n])'
+    # Between spaces R always escapes. Elsewhere a cell such as "C:\" is good as it is.
+    doubled = "(?!)" if first and first[1] == " " else '(?:[^"]|"")*+'
     cell = rf'{start}(?:{doubled}{end}|((?:\\"|[^"])*){end})'
     return re.sub(cell, lambda m: '"' + m[1].replace('\\"', '""') + '"' if m[1] else m[0], text)
 

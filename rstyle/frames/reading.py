@@ -11,7 +11,7 @@ from ..core.coercion import as_vector
 from ..core.errors import InputError
 from ..core.public import public
 from .factors import as_text
-from .file_body import Body, check_rows
+from .file_body import Body, checked_rows
 from .file_frame import assembled
 from .file_layout import WHITESPACE, Layout, decimal_mark, find_layout
 from .file_text import decoded, doubled_quotes, quote_mark, skipped, uncommented
@@ -71,7 +71,7 @@ def _reader(name: str, habits: _Habits, doc: str) -> Callable[..., pd.DataFrame]
         )
 
         most = None if check_count("nrows", nrows, at_least=-1) < 1 else int(nrows)
-        check_rows(layout.body[:most], layout.width, quote, check_flag("fill", fill))
+        list(checked_rows(layout.body[:most], layout.width, quote, check_flag("fill", fill)))
         names = _column_names(layout, col_names)
         missing = [str(cell) for cell in as_text(as_vector(na_strings, "na_strings")).levels]
         if layout.header is not None:

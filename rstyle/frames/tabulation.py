@@ -101,7 +101,12 @@ class Table(Printable):
             fixed = "".join(
                 f", {self.names[d]} = {self.dimnames[d][i]}" for d, i in enumerate(at, 2)
             )
-            page = grid(cells[:, :, *at].T.tolist(), labels[0], labels[1], titles=titles)
+            page = grid(
+                cells[(slice(None), slice(None), *at)].T.tolist(),
+                labels[0],
+                labels[1],
+                titles=titles,
+            )
             pages.append(f", {fixed}\n\n{page}\n")
         return "".join(pages)
 

@@ -51,6 +51,7 @@ class _Spelling:
 
     def cells(self, column: Vector) -> list[str]:
         """The cells of a column. The levels of a text column are already spelt."""
+        cells: list[Any]
         if column.is_text:
             cells = [column.levels[code] if code >= 0 else None for code in column.values.tolist()]
         elif column.kind == "double":

@@ -201,7 +201,7 @@ def abline(
     """
     from . import plot as draw
 
-    line = next((given for given in (reg, coef, a) if given is not None), None)
+    line: Any = next((given for given in (reg, coef, a) if given is not None), None)
     sloped = None
     if hasattr(line, "coef"):
         estimates = line.coef()

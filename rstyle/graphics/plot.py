@@ -78,7 +78,7 @@ def _draw(ax: Axes, x: Any, y: Any, marks: Marks, rows: Any, size: float = 5.0) 
         ax.plot(x, y, color=colour[0], linewidth=1.3 * marks.lwd, **style)
     if marks.type == "h":
         ax.vlines(
-            x, 0, y, colors=colour, linewidth=1.3 * marks.lwd, linestyles=[line_style(marks.lty)]
+            x, 0, y, colors=colour, linewidth=1.3 * marks.lwd, linestyles=line_style(marks.lty)
         )
     if marks.type == "n":
         ax.plot(x, y, linestyle="none")

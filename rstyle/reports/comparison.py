@@ -153,7 +153,9 @@ def model_table(
             *(_cells(table, term, digits, starred) for table in tables), strict=True
         )
         rows += [[term, *estimates], *[["", *errors]] * any(errors)]
-    measures = [fit.glance().iloc[0].dropna() if hasattr(fit, "glance") else {} for fit in fits]
+    measures: list[Any] = [
+        fit.glance().iloc[0].dropna() if hasattr(fit, "glance") else {} for fit in fits
+    ]
     for key, label in _STATISTICS.items():
         cells = [
             "" if key not in m else f"{m[key]:.0f}" if key == "nobs" else _number(m[key], digits)

@@ -1,0 +1,135 @@
+"""The calls round the models: random draws, frames, printing, formulas and files."""
+
+import atexit
+import shutil
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import rstyle as r
+from benchmarks.harness import Workload
+from rstyle.frames.cell_types import EXACT_FLOATS
+from tests.reference import printed
+
+FOLDER = Path(tempfile.mkdtemp())
+atexit.register(shutil.rmtree, FOLDER)
+
+
+def frame(rows):
+    """Numbers, counts with NAs, a factor and text."""
+
+    def make(rng):
+        columns = {f"x{j}": rng.normal(size=rows).round(6) for j in range(6)}
+        counts = pd.array(rng.integers(0, 1000, rows), dtype="Int64")
+        counts[::17] = None
+        words = np.array([f"town {j}" for j in range(min(rows // 4, 500))], dtype=object)
+        group = pd.Categorical(rng.choice(list("abcde"), rows))
+        return {"d": r.data_frame(**columns, group=group, town=rng.choice(words, rows), k=counts)}
+
+    return make
+
+
+def nothing(rng):
+    return {}
+
+
+def seeded(draw):
+    def job():
+        r.set_seed(1)
+        return draw()[-3:]
+
+    return job
+
+
+def draws(n):
+    calls = {
+        f"runif({n})": lambda: r.runif(n),
+        f"rnorm({n})": lambda: r.rnorm(n),
+        f"rexp({n})": lambda: r.rexp(n),
+        f"rbinom({n}, 200, 0.4)": lambda: r.rbinom(n, 200, 0.4),
+        f"rpois({n}, 4)": lambda: r.rpois(n, 4),
+        f"sample({n})": lambda: r.sample(n),
+    }
+    return [
+        Workload(call, nothing, seeded(job), f"set.seed(1); tail({call}, 3)", huge=n > 10**6)
+        for call, job in calls.items()
+    ]
+
+
+def shown(action):
+    return lambda d: printed(lambda: action(d)) and None
+
+
+def on_frames(rows):
+    out, formula = FOLDER / "out.csv", "~ poly(x0, 3) + ns(x1, 4) + group * x2"
+    jobs = {
+        "`factor` of text": (
+            lambda d: r.factor(d["town"]).array.codes[:5] + 1,
+            "as.integer(factor(d$town)[1:5])",
+        ),
+        "`table`, two-way": (
+            lambda d: r.table(d["town"], d["group"]).values[0],
+            "table(d$town, d$group)[1, ]",
+        ),
+        "`cut`": (
+            lambda d: r.cut(d["x0"], 10).array.codes[:5] + 1,
+            "as.integer(cut(d$x0, 10)[1:5])",
+        ),
+        "`scale`": (lambda d: r.scale(d.iloc[:, :6]).iloc[0], "scale(d[1:6])[1, ]"),
+        "`na_omit`": (lambda d: len(r.na_omit(d)), "nrow(na.omit(d))"),
+        "`unique`": (lambda d: len(r.unique(d["x0"])), "length(unique(d$x0))"),
+        "`pt`": (lambda d: r.pt(d["x0"], 7).iloc[:3], "pt(d$x0, 7)[1:3]"),
+        "`t_test`": (lambda d: r.t_test(d["x0"], d["x1"]).p_value, "t.test(d$x0, d$x1)$p.value"),
+        "`summary` of a frame": (shown(lambda d: print(r.summary(d))), "print(summary(d)); NULL"),
+        "`rprint` of a frame": (shown(r.rprint), "print(d); NULL"),
+        "`rstr`": (shown(r.rstr), "str(d)"),
+        "`model_matrix`, splines and an interaction": (
+            lambda d: r.model_matrix(formula, d).iloc[0],
+            f"model.matrix({formula}, d)[1, ]",
+        ),
+        "`write_csv`": (lambda d: r.write_csv(d, out), "write.csv(d, tempfile())"),
+    }
+    return [
+        Workload(
+            f"{name}, {rows:,} rows",
+            frame(rows),
+            job,
+            code,
+            r_setup="library(splines)",
+            huge=rows > 10**6,
+        )
+        for name, (job, code) in jobs.items()
+    ]
+
+
+def saved(d):
+    r.write_csv(d, FOLDER / "in.csv", row_names=False)
+    return {"path": FOLDER / "in.csv"}
+
+
+def reading(name, rows, in_r):
+    return Workload(
+        name,
+        frame(rows),
+        lambda d, path: r.read_csv(path)["x0"].sum(),
+        "sum(read.csv(path)$x0)" if in_r else None,
+        {}
+        if in_r
+        else {"pandas, exact": lambda d, path: pd.read_csv(path, **EXACT_FLOATS)["x0"].sum()},
+        target=1 if in_r else 1 / 1.3,
+        r_setup="path <- tempfile(); write.csv(d, path, row.names = FALSE)",
+        prepare=saved,
+    )
+
+
+WORKLOADS = [
+    *draws(500_000),
+    *on_frames(32),
+    *on_frames(500_000),
+    reading("`read_csv`, 32 rows", 32, in_r=True),
+    reading("`read_csv`, 100 MB", 1_330_000, in_r=False),
+    *draws(5_000_000),
+    *on_frames(5_000_000),
+]
