@@ -1,0 +1,54 @@
+"""How wrong the predictions of held-out rows are."""
+
+import numpy as np
+from scipy.special import xlogy
+
+from ...core.arithmetic import Floats
+from .arrays import BINOMIAL, GAUSSIAN, MULTINOMIAL, POISSON
+from .response import class_of, class_shares, mean_of
+
+_LEAST_PROBABILITY = 1e-5
+_ERRORS = {"mse": "Mean-Squared Error", "mae": "Mean Absolute Error"}
+_CLASS = {"class": "Misclassification Error"}
+# Each family's measures, the default first, under glmnet's titles.
+MEASURES = {
+    GAUSSIAN: {**_ERRORS, "deviance": "Mean-squared Error"},
+    BINOMIAL: {"deviance": "Binomial Deviance", **_CLASS, "auc": "AUC", **_ERRORS},
+    POISSON: {"deviance": "Poisson Deviance", **_ERRORS},
+    MULTINOMIAL: {"deviance": "Multinomial Deviance", **_CLASS, **_ERRORS},
+}
+
+
+def row_errors(measure: str, family: int, y: Floats, link: Floats) -> Floats:
+    """Each row's error at each fit. `y` is (rows, classes) and `link` (rows, fits, classes)."""
+    if measure == "class":
+        shares = class_shares(y, max(2, y.shape[1]))
+        return 1 - np.take_along_axis(shares, class_of(link), axis=1)
+    observed, mean = y[:, None, :], mean_of(family, link)
+    if measure != "deviance" or family == GAUSSIAN:
+        errors = abs(observed - mean) if measure == "mae" else np.square(observed - mean)
+        # A binomial error counts once for each of its two classes.
+        return (
+            errors.sum(axis=2)
+            if family == MULTINOMIAL
+            else errors[..., 0] * (1 + (family == BINOMIAL))
+        )
+    if family == POISSON:
+        return 2 * (xlogy(observed, observed) - observed - observed * link + mean)[..., 0]
+    mean = mean.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
+    deviances = xlogy(observed, observed) - observed * np.log(mean)
+    if family == BINOMIAL:
+        deviances += xlogy(1 - observed, 1 - observed) - (1 - observed) * np.log(1 - mean)
+    return 2 * deviances.sum(axis=2)
+
+
+def areas(y: Floats, weights: Floats, link: Floats) -> Floats:
+    """The weighted area under the ROC curve of each column of `link`; NaN if a class is absent."""
+    cases, controls = weights * y, weights * (1 - y)
+    pairs = cases.sum() * controls.sum()
+    result = np.full(link.shape[1], np.nan)
+    for fit, scores in enumerate(link.T if pairs else ()):
+        ranks = np.unique(scores, return_inverse=True)[1]
+        tied = np.bincount(ranks, controls)
+        result[fit] = np.bincount(ranks, cases) @ (tied.cumsum() - tied / 2) / pairs
+    return result

@@ -1,0 +1,135 @@
+"""One penalised problem: a sample, with a multiplier and limits for every coefficient."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from scipy.special import xlogy
+
+from ...core.arithmetic import Bools, Floats, Ints
+from .arrays import BINOMIAL, GAUSSIAN, POISSON, Fitted, Outcome, Penalty, Predictors
+from .sample import Sample
+
+TOLERANCE = 1e-17
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    """How columns are penalised. Arrays have a value per column, the intercept's aside."""
+
+    standardize: bool
+    intercept: Literal["free", "penalised", "none"]
+    factors: Floats | float = 1.0
+    lower: Floats | float = -np.inf
+    upper: Floats | float = np.inf
+    drops_constants: bool = True
+    tolerance: float = TOLERANCE
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """What a solver minimises. `penalty` covers one class; its weights sum to 1."""
+
+    x: Any
+    outcome: Outcome
+    penalty: Penalty
+    tolerance: float
+
+    @property
+    def classes(self) -> int:
+        """The number of linear predictors."""
+        return len(self.outcome.y)
+
+    @property
+    def width(self) -> int:
+        """The number of columns, with the intercept's."""
+        return int(self.x.shape[1])
+
+    @cached_property
+    def usable(self) -> Bools:
+        """The columns whose coefficients may leave zero."""
+        return self.penalty.lower < self.penalty.upper
+
+    @property
+    def has_free_intercept(self) -> bool:
+        """Whether there is an intercept, and no penalty on it."""
+        return bool(self.usable[0] and not self.penalty.lasso[0])
+
+    @cached_property
+    def has_limits(self) -> bool:
+        """Whether any usable coefficient has a finite limit."""
+        finite = np.isfinite(self.penalty.lower) | np.isfinite(self.penalty.upper)
+        return bool((finite & self.usable).any())
+
+    @cached_property
+    def predictors(self) -> Predictors:
+        """`x` for the compiled loops, in the same types whether it is dense or sparse."""
+        x = self.x
+        if isinstance(x, np.ndarray):
+            starts = np.arange(self.width + 1, dtype=np.int64) * len(x)
+            return Predictors(_writable(x.ravel("F")), np.empty(0, np.uint32), starts, True)
+        rows = x.indices.astype(np.int32, copy=False).view(np.uint32)
+        return Predictors(_writable(x.data), _writable(rows), x.indptr.astype(np.int64), False)
+
+    def new_fit(self) -> Fitted:
+        """Room for one fit."""
+        return Fitted(*np.empty((3, *self.outcome.y.shape)))
+
+    def scores(self, residual: Floats, columns: Ints | None = None) -> Floats:
+        """Minus the gradient of the loss, (classes, columns), from the weighted residuals."""
+        return np.asarray(residual @ (self.x if columns is None else self.x[:, columns]))
+
+
+def _writable(array: Any) -> Any:
+    """Arrays that came from another process can be read-only, which Numba would compile anew."""
+    return array if array.flags.writeable else array.copy()
+
+
+def make_problem(sample: Sample, rules: Rules) -> Problem:
+    """The problem that `rules` pose on a sample."""
+    weights = sample.weights / sample.weights.sum()
+    mean_squares, variances = _moments(sample, weights)
+    varies = variances > 1e-20 * mean_squares
+    multipliers = np.sqrt(np.where(varies, variances, 1) if rules.standardize else 1.0 + 0 * varies)
+    lasso, ridge = multipliers, multipliers**2
+    lasso[0] = ridge[0] = rules.intercept == "penalised"
+    lasso[1:] *= rules.factors
+    ridge[1:] *= rules.factors
+    usable = varies if rules.drops_constants else mean_squares > 0
+    usable[0] = rules.intercept != "none"
+    lower, upper = np.full(len(usable), -np.inf), np.full(len(usable), np.inf)
+    lower[1:], upper[1:] = rules.lower, rules.upper
+    lower[~usable] = upper[~usable] = 0
+    penalty = Penalty(lasso, ridge, lower, upper, np.sqrt(mean_squares))
+    y, offset = _writable(sample.y), _writable(sample.offset)
+    outcome = Outcome(sample.family, y, weights, offset, _saturated(sample.family, y, weights))
+    return Problem(sample.x, outcome, penalty, rules.tolerance)
+
+
+def _moments(sample: Sample, weights: Floats) -> tuple[Floats, Floats]:
+    """Each column's mean square and variance. In a compressed sample, column 0 is not all ones."""
+    x = sample.x
+    if sample.is_dense:
+        ones = x[:, 0]
+        mean_squares = np.einsum("ij,ij,i->j", x, x, weights)
+    else:
+        ones = np.ones(len(weights))
+        mean_squares = weights @ x.power(2)
+    means = (weights * ones) @ x
+    variances = mean_squares - means**2
+    for j in np.flatnonzero(variances[1:] < 1e-6 * mean_squares[1:]) + 1:  # Digits were lost.
+        deviations = (x[:, j] if sample.is_dense else x[:, [j]].toarray()[:, 0]) - means[j] * ones
+        variances[j] = weights @ deviations**2 - (weights @ (deviations * ones)) ** 2
+    return mean_squares, variances
+
+
+def _saturated(family: int, y: Floats, weights: Floats) -> float:
+    if family == GAUSSIAN:
+        return 0.0
+    terms = xlogy(y, y).sum(axis=0)
+    if family == POISSON:
+        terms -= y[0]
+    elif family == BINOMIAL:
+        terms += xlogy(1 - y[0], 1 - y[0])
+    return -float(weights @ terms)

@@ -1,0 +1,143 @@
+"""The training data as the solvers read it, shared by the full fit and by every fold."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...core.arithmetic import Bools, Floats
+from ...core.memory import check_memory
+from ...core.threads import parallel_map, spans
+from .arrays import GAUSSIAN
+
+_BLOCK_CELLS = 1 << 18
+_WORTH_COMPRESSING = 50_000
+_WIDEST_COMPRESSED = 2000
+# Shares of a column's sum of squares that the other columns leave unexplained.
+_ALIASED, _TRUSTED = 1e-13, 1e-7
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """`x` is in Fortran order or CSC. Column 0 is the intercept's; the rest lack their `centres`.
+
+    `y` and `offset` are (classes, rows). A Gaussian `y` lacks its offset and `y_centre`.
+    """
+
+    family: int
+    x: Any
+    y: Floats
+    weights: Floats
+    offset: Floats
+    centres: Floats
+    y_centre: float
+
+    @property
+    def is_dense(self) -> bool:
+        """Whether `x` is an array."""
+        return isinstance(self.x, np.ndarray)
+
+    @property
+    def is_compressible(self) -> bool:
+        """Whether a few rows with the same cross-products give the same fits much sooner."""
+        rows, width = self.x.shape
+        return (
+            self.family == GAUSSIAN
+            and self.is_dense
+            and 2 * width < rows
+            and width <= _WIDEST_COMPRESSED
+            and rows * width > _WORTH_COMPRESSING
+        )
+
+    @cached_property
+    def cross_products(self) -> Floats:
+        """The weighted cross-products of [x, y]."""
+        return self._cross_products(np.arange(len(self.weights)))
+
+    def _cross_products(self, rows: Any) -> Floats:
+        width = self.x.shape[1] + 1
+
+        def part(span: slice) -> Floats:
+            chosen = span if len(rows) == len(self.weights) else rows[span]
+            root = np.sqrt(self.weights[chosen])
+            block = np.empty((width, len(root)))
+            np.multiply(self.x.T[:, chosen], root, out=block[:-1])
+            np.multiply(self.y[0, chosen], root, out=block[-1])
+            return block @ block.T
+
+        blocks = spans(len(rows), max(1024, _BLOCK_CELLS // width))
+        return sum(parallel_map(part, blocks), np.zeros((width, width)))
+
+    def without(self, held_out: Bools | None) -> "Sample":
+        """The sample to fit when some rows, or none, are held out; compressed where that pays."""
+        kept = self if held_out is None else replace(self, weights=self.weights * ~held_out)
+        if not self.is_compressible:
+            return kept
+        products = self.cross_products
+        if held_out is not None:
+            products = products - self._cross_products(np.flatnonzero(held_out))
+            if (products.diagonal() < 1e-2 * self.cross_products.diagonal()).any():
+                products = self._cross_products(np.flatnonzero(~held_out))  # Digits were lost.
+        root = _square_root(products)
+        if root is None:
+            return kept
+        rows = len(root)
+        # Callers divide by the total weight, which must stay what it was.
+        weights = np.full(rows, kept.weights.sum() / rows)
+        root /= np.sqrt(weights[0])
+        x, y = np.asfortranarray(root[:, :-1]), root[:, -1].reshape(1, -1).copy()
+        return replace(self, x=x, y=y, weights=weights, offset=np.zeros((1, rows)))
+
+
+def _square_root(products: Floats) -> Floats | None:
+    """Rows with these cross-products, or None if the columns are too near collinear to trust it."""
+    from scipy.linalg.lapack import dpstrf
+
+    sizes = np.sqrt(products.diagonal())
+    divisors = np.where(sizes > 0, sizes, 1)
+    factor, pivots, rank, _ = dpstrf(products / divisors / divisors[:, None], tol=_ALIASED)
+    if factor[rank - 1, rank - 1] ** 2 < _TRUSTED:
+        return None
+    root = np.empty((rank, len(sizes)))
+    root[:, pivots - 1] = np.triu(factor[:rank])
+    return root * sizes
+
+
+def make_sample(
+    family: int, x: Any, y: Floats, weights: Floats | None, offset: Floats | None, centre: bool
+) -> Sample:
+    """Copy the data. `centre` says that a free intercept will absorb any shift of the columns."""
+    rows, columns = x.shape
+    weights = np.ones(rows) if weights is None else np.array(weights, dtype=float)
+    y = np.array(y, dtype=float, order="C", ndmin=2)
+    offset = np.zeros(y.shape) if offset is None else np.array(offset, order="C", ndmin=2)
+    y_centre = 0.0
+    if family == GAUSSIAN:
+        y -= offset
+        offset = np.zeros(y.shape)
+        y_centre = float(y[0] @ weights / weights.sum()) if centre else 0.0
+        y -= y_centre
+    centres = np.zeros(columns + 1)
+    if isinstance(x, np.ndarray):
+        check_memory(8.0 * rows * columns, f"A copy of {rows:,} rows of {columns:,} columns")
+        if centre:
+            centres[1:] = weights @ x / weights.sum()
+        matrix = _centred_copy(x, centres[1:])
+    else:
+        from scipy import sparse
+
+        matrix = sparse.hstack([sparse.csc_array(np.ones((rows, 1))), x], format="csc")
+    return Sample(family, matrix, y, weights, offset, centres, y_centre)
+
+
+def _centred_copy(x: Floats, centres: Floats) -> Floats:
+    matrix = np.empty((len(x), x.shape[1] + 1), order="F")
+    matrix[:, 0] = 1
+
+    def fill(rows: slice) -> None:
+        np.subtract(x[rows].T, centres[:, None], out=matrix.T[1:, rows])
+
+    for _ in parallel_map(fill, spans(len(x), max(256, _BLOCK_CELLS // matrix.shape[1]))):
+        pass
+    return matrix
