@@ -1,0 +1,110 @@
+"""The solver's kernel rows, and the bounded cache that holds them.
+
+A row is rounded to single precision, as LIBSVM's are. Products are summed feature by feature and
+never fused, so that they round as LIBSVM's do, and equal rows are at a distance of exactly zero.
+The loops run along the rows of the data, which lets the compiler vectorise them.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from .workspace import INVERSE_MULTIQUADRIC, POLYNOMIAL, RADIAL, SIGMOID, RowCache
+
+# Nothing here allocates, so reference counts are off. They would cost more than a short row does.
+OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+INNER: dict[str, Any] = {**OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+_ROUNDER = 1.5 * 2.0**52  # Adding it leaves the nearest integer in a double's low bits.
+_LOG2_E = 1 / math.log(2)
+_LN2_HIGH = 0.6931471803691238  # Its last 21 bits are zero, so its multiples are exact.
+_LN2_LOW = 1.9082149292705877e-10
+_TAYLOR = tuple(1 / math.factorial(power) for power in range(13, 0, -1))
+
+
+@njit(fastmath={"contract"}, **INNER)
+def _exp_parts(x: float) -> tuple[float, float]:
+    """(2ᵏ, q) with exp(x) = 2ᵏ (1 + q) to the last bit or so. Unlike libm's, this vectorises."""
+    x = -700.0 if x < -700.0 else 700.0 if x > 700.0 else x
+    shifted = x * _LOG2_E + _ROUNDER
+    halvings = shifted - _ROUNDER
+    rest = x - halvings * _LN2_HIGH - halvings * _LN2_LOW
+    series = 0.0
+    for coefficient in _TAYLOR:
+        series = series * rest + coefficient
+    bits = (np.float64(shifted).view(np.int64) + 1023) << 52
+    return np.int64(bits).view(np.float64), series * rest
+
+
+@njit(**INNER)
+def apply_kernel(kernel: Any, values: Any) -> None:
+    """Turn inner products, or squared distances, into the kernel's values, in place."""
+    kind, gamma, coef0, power = kernel[0], kernel[1], kernel[2], kernel[3]
+    if kind == RADIAL:
+        for k in range(len(values)):
+            scale, excess = _exp_parts(-gamma * values[k])
+            values[k] = scale + scale * excess
+    elif kind == SIGMOID:
+        for k in range(len(values)):
+            argument = gamma * values[k] + coef0
+            scale, excess = _exp_parts(2.0 * argument)
+            less_one = scale * excess + (scale - 1.0)
+            values[k] = less_one / (less_one + 2.0)
+    elif kind == POLYNOMIAL:
+        for k in range(len(values)):
+            square, result, bits = gamma * values[k] + coef0, 1.0, np.int64(power)
+            while bits:
+                if bits & 1:
+                    result *= square
+                square *= square
+                bits >>= 1
+            values[k] = result
+    elif kind == INVERSE_MULTIQUADRIC:
+        for k in range(len(values)):
+            values[k] = (coef0 + gamma * abs(values[k])) ** -power
+
+
+@njit(**INNER)
+def cached_row(cache: RowCache, kernel: Any, row: int) -> int:
+    """The slot of `cache.rows` that holds K(row, ·), which is computed if it is not there."""
+    slot = cache.slot_of[row]
+    if slot >= 0:
+        cache.recent[slot] = True
+        return slot
+
+    # The clock rule: go round the slots, and spare once each that was used since the last round.
+    slot = cache.hand[0]
+    while cache.recent[slot]:
+        cache.recent[slot] = False
+        slot = slot + 1 if slot + 1 < len(cache.rows) else 0
+    cache.hand[0] = slot + 1 if slot + 1 < len(cache.rows) else 0
+    if cache.row_in[slot] >= 0:
+        cache.slot_of[cache.row_in[slot]] = -1
+    cache.row_in[slot], cache.slot_of[row] = row, slot
+
+    features, squares, values = cache.features, cache.squares, cache.values
+    count = len(values)
+    # With one line of `products` it is scratch space; with one for each row, they are kept.
+    kept = len(cache.products) == count
+    products = cache.products[row if kept else 0]
+    if not cache.has_products[row]:
+        cache.has_products[row] = kept
+        for k in range(count):
+            products[k] = 0.0
+        for j in range(0, len(features), 4):
+            a, b, c, d = features[j], features[j + 1], features[j + 2], features[j + 3]
+            own_a, own_b, own_c, own_d = a[row], b[row], c[row], d[row]
+            for k in range(count):
+                products[k] = (
+                    products[k] + own_a * a[k] + own_b * b[k] + own_c * c[k] + own_d * d[k]
+                )
+    own, uses_distance = squares[row], kernel[0] >= RADIAL
+    for k in range(count):
+        values[k] = own + squares[k] - 2.0 * products[k] if uses_distance else products[k]
+    apply_kernel(kernel, values)
+    out = cache.rows[slot]
+    for k in range(count):
+        out[k] = values[k]
+    return slot

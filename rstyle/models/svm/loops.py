@@ -1,0 +1,301 @@
+"""Sequential minimal optimisation, for the dual of every type of machine.
+
+    maximise  target′β − ½ β′Kβ   with   low ≤ β ≤ high   and   Σβ fixed.
+
+β is LIBSVM's α times the label, so one of its bounds is 0. A variable's score is its derivative,
+target − Kβ. Each step moves weight from one variable to another, and the solution is reached when
+none that can rise outscores one that can fall by the tolerance. The nu machines also fix Σ|β|, so
+they pair variables only within the group of positive or of negative labels.
+
+The choice of the pair is from Fan, Chen and Lin (2005), and the shrinking from Chang and Lin
+(2011). Stopping at a tolerance of 1e-3 makes printed digits depend on the path, so ties (the last
+variable wins), the order of the variables and the rounding of each sum are LIBSVM's too.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import njit, types
+from numba.extending import intrinsic
+
+from .kernel_loops import INNER, OPTIONS, apply_kernel, cached_row
+from .watch import ITERATIONS, STOP
+from .workspace import BETA, DIAGONAL, HIGH, LOW, RADIAL, SCORE, TARGET, RowCache, Variables
+
+_RISE, _FALL = 1, 2  # Shifted two bits up for the second group.
+_FLAT = 1e-12  # The curvature that stands in for none.
+_INF = np.inf
+
+
+@intrinsic
+def _larger(context: Any, first: Any, second: Any) -> Any:
+    """``max`` of two doubles that are not NaN. A loop over Python's own does not vectorise."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        double = ir.DoubleType()
+        kind = ir.FunctionType(double, [double, double])
+        function = builder.module.declare_intrinsic("llvm.maxnum", [double], kind)
+        return builder.call(function, arguments, fastmath=("nnan", "nsz"))
+
+    return types.float64(types.float64, types.float64), generate
+
+
+@njit(**INNER)
+def _moves(table: Any, k: int, groups: int) -> int:
+    beta = table[BETA, k]
+    bits = _RISE * (beta < table[HIGH, k]) + _FALL * (beta > table[LOW, k])
+    return bits << 2 if groups == 2 and table[LOW, k] < 0 else bits
+
+
+@njit(**INNER)
+def _extremes(score: Any, moves: Any, active: int, group: int) -> tuple[float, float]:
+    """The highest score that can rise, and the lowest that can fall."""
+    rise, fall = np.uint8(_RISE << 2 * group), np.uint8(_FALL << 2 * group)
+    top = depth = -_INF
+    for k in range(active):
+        value = score[k]
+        top = _larger(top, value if np.uint8(moves[k] & rise) else -_INF)
+        depth = _larger(depth, -value if np.uint8(moves[k] & fall) else -_INF)
+    return top, -depth
+
+
+@njit(**INNER)
+def _last_to_rise(score: Any, moves: Any, active: int, group: int, top: float) -> int:
+    i = active - 1
+    while i > 0 and not (score[np.uint64(i)] == top and moves[i] & (_RISE << 2 * group)):
+        i -= 1
+    return i
+
+
+@njit(**INNER)
+def _partner(
+    table: Any, moves: Any, gains: Any, row: Any, i: int, active: int, group: int
+) -> tuple[int, float]:
+    """The variable whose fall, as `i` rises, gains most to second order; and twice that gain."""
+    score, diagonal, fall = table[SCORE], table[DIAGONAL], np.uint8(_FALL << 2 * group)
+    top, own, best = score[i], diagonal[i], -1.0
+    for k in range(active):
+        slope = top - score[k]
+        curvature = own + diagonal[k] - 2.0 * row[k]
+        gain = slope * slope / (curvature if curvature > 0 else _FLAT)
+        gain = gain if (slope > 0) & (np.uint8(moves[k] & fall) != 0) else -1.0
+        gains[k] = gain
+        best = _larger(best, gain)
+    j = active - 1
+    while j > 0 and gains[np.uint64(j)] != best:
+        j -= 1
+    return j, best
+
+
+@njit(**INNER)
+def _step(table: Any, i: int, j: int, between: float) -> None:
+    """Raise β at `i` and lower it at `j`, as far as the objective gains and the bounds allow."""
+    curvature = table[DIAGONAL, i] + table[DIAGONAL, j] - 2.0 * between
+    step = (table[SCORE, i] - table[SCORE, j]) / (curvature if curvature > 0 else _FLAT)
+    total, ceiling, floor = table[BETA, i] + table[BETA, j], table[HIGH, i], table[LOW, j]
+    risen, fallen = table[BETA, i] + step, table[BETA, j] - step
+    if total > ceiling + floor or (total == ceiling + floor and ceiling == 0):
+        if risen > ceiling:
+            risen, fallen = ceiling, total - ceiling
+    elif fallen < floor:
+        risen, fallen = total - floor, floor
+    table[BETA, i], table[BETA, j] = risen, fallen
+
+
+@njit(**INNER)
+def _is_at_cost(table: Any, k: int) -> bool:
+    return abs(table[BETA, k]) >= table[HIGH, k] - table[LOW, k]
+
+
+@njit(**INNER)
+def _add_row(sums: Any, row: Any, weight: float) -> None:
+    for k in range(len(sums)):
+        sums[k] += weight * row[k]
+
+
+@njit(**INNER)
+def _pack(packed: Any, row: Any, source: Any, active: int) -> None:
+    for k in range(active):
+        packed[k] = row[source[k]]
+
+
+@njit(**INNER)
+def _pack_row(
+    cache: RowCache, kernel: Any, packed: Any, packed_at: Any, source: Any, k: int, active: int, used: int
+) -> int:
+    """See that variable `k` has a packed row, and return how much of `packed` is then used."""
+    if packed_at[k] >= 0:
+        return used
+    packed_at[k] = used
+    _pack(packed[used:], cache.rows[cached_row(cache, kernel, np.int64(source[k]))], source, active)
+    return used + active
+
+
+@njit(**INNER)
+def _shrink(variables: Variables, active: int, tops: Any, bottoms: Any) -> int:
+    """Move to the back the variables at a bound that no pair would move; count the rest."""
+    table, moves, source = variables.table, variables.moves, variables.source
+    idle = variables.gains
+    for k in range(active):
+        group = 1 if moves[k] >> 2 else 0
+        bits, score = moves[k] >> 2 * group, table[SCORE, k]
+        idle[k] = ((bits == _FALL) & (score > tops[group])) | (
+            (bits == _RISE) & (score < bottoms[group])
+        )
+    k = 0
+    while k < active:
+        if idle[k]:
+            active -= 1
+            while active > k and idle[active]:
+                active -= 1
+            for line in range(len(table)):
+                table[line, k], table[line, active] = table[line, active], table[line, k]
+            moves[k], moves[active] = moves[active], moves[k]
+            source[k], source[active] = source[active], source[k]
+        k += 1
+    return active
+
+
+@njit(**INNER)
+def _level(score: Any, moves: Any, group: int) -> float:
+    """The score that the group's free variables share, or the middle of its possible range."""
+    total, count = 0.0, 0
+    for k in range(len(moves)):
+        if moves[k] == (_RISE | _FALL) << 2 * group:
+            total += score[k]
+            count += 1
+    if count:
+        return total / count
+    top, bottom = _extremes(score, moves, len(moves), group)
+    return (top + bottom) / 2
+
+
+@njit(**INNER)
+def _start(
+    variables: Variables, cache: RowCache, problem: Any, kernel: Any, groups: int, fresh: bool
+) -> None:
+    """Load a problem. With a `fresh` kernel, forget the cached rows."""
+    table, diagonal = variables.table, cache.values
+    count = len(diagonal)
+    for row in range(count):
+        diagonal[row] = 0.0 if kernel[0] >= RADIAL else cache.squares[row]
+        variables.at_bound[row] = 0.0
+    apply_kernel(kernel, diagonal)
+    for k in range(table.shape[1]):
+        for line in range(len(problem)):
+            table[line, k] = problem[line, k]
+        variables.source[k] = row = k if k < count else k - count
+        table[DIAGONAL, k] = diagonal[row]
+        variables.moves[k] = _moves(table, k, groups)
+    if fresh:
+        for row in range(count):
+            cache.slot_of[row] = -1
+        for slot in range(len(cache.row_in)):
+            cache.row_in[slot] = -1
+
+
+@njit(cache=True, **OPTIONS)
+def solve(
+    problems: Any,
+    kernels: Any,
+    fresh: Any,
+    cache: RowCache,
+    variables: Variables,
+    groups: int,
+    tolerance: float,
+    shrinking: bool,
+    most_iterations: int,
+    signals: Any,
+    coefficients: Any,
+    levels: Any,
+    iterations: Any,
+) -> None:
+    """Solve each problem from its own start. Neighbours with one kernel share the cached rows.
+
+    Adds each row's β to `coefficients`, and fills in each group's level and the iteration counts.
+    """
+    table, moves, source = variables.table, variables.moves, variables.source
+    packed, packed_at, score = variables.packed, variables.packed_at, table[SCORE]
+    at_bound, size = variables.at_bound, len(moves)
+    period = min(size, 1000)
+    for number in range(len(problems)):
+        kernel = kernels[number]
+        _start(variables, cache, problems[number], kernel, groups, fresh[number])
+        active, done, countdown, used = np.int64(0), np.int64(0), period + 1, len(packed)
+        restore, shrink, near_end = True, False, False
+        tops = bottoms = (0.0, 0.0)
+        while not signals[STOP]:
+            if restore:
+                # Work out the scores of the inactive variables: at the start, of all of them.
+                for k in range(active, size):
+                    score[k] = table[TARGET, k] - at_bound[source[k]]
+                for i in range(active if done else size):
+                    beta, at_cost = table[BETA, i], _is_at_cost(table, i)
+                    if beta != 0 and not (done and at_cost) and not signals[STOP]:
+                        row = cache.rows[cached_row(cache, kernel, np.int64(source[i]))]
+                        _pack(packed, row, source[active:], size - active)
+                        _add_row(score[active:], packed, -beta)
+                        if at_cost:
+                            _add_row(at_bound, row, beta)
+                active, used, restore = size, len(packed), False
+            if shrink:
+                before, active, shrink = active, _shrink(variables, active, tops, bottoms), False
+                used = used if active == before else len(packed)
+
+            tops, bottoms = (-_INF, -_INF), (_INF, _INF)
+            for group in range(groups):
+                top, bottom = _extremes(score, moves, active, group)
+                tops = (tops[0] if group else top, top if group else -_INF)
+                bottoms = (bottoms[0] if group else bottom, bottom if group else _INF)
+            gap = _larger(tops[0] - bottoms[0], tops[1] - bottoms[1])
+            countdown -= 1
+            if not countdown:
+                signals[ITERATIONS] += period
+                countdown, shrink = period + shrinking, shrinking
+                if shrinking:
+                    if not near_end and gap <= 10 * tolerance:
+                        near_end, restore = True, active < size
+                    continue
+
+            if used + 3 * active > len(packed):
+                used = 0
+                for k in range(active):
+                    packed_at[k] = -1
+            i, j, best = -1, -1, -1.0
+            for group in range(groups if gap >= tolerance and done < most_iterations else 0):
+                if tops[group] > bottoms[group]:
+                    riser = _last_to_rise(score, moves, active, group, tops[group])
+                    used = _pack_row(cache, kernel, packed, packed_at, source, riser, active, used)
+                    row = packed[packed_at[riser] :]
+                    faller, gain = _partner(table, moves, variables.gains, row, riser, active, group)
+                    if gain > best or (gain == best and faller > j):
+                        i, j, best = riser, faller, gain
+            if best < 0:
+                if active == size:
+                    break
+                restore, countdown = True, 2  # Check the inactive ones, then shrink again.
+                continue
+
+            used = _pack_row(cache, kernel, packed, packed_at, source, j, active, used)
+            row_i, row_j = packed[packed_at[i] :], packed[packed_at[j] :]
+            old_i, old_j = table[BETA, i], table[BETA, j]
+            were_at_cost = _is_at_cost(table, i), _is_at_cost(table, j)
+            _step(table, i, j, np.float64(row_i[j]))
+            rise, fall = table[BETA, i] - old_i, table[BETA, j] - old_j
+            for k in range(active):
+                score[k] -= rise * row_i[k] + fall * row_j[k]
+            for side in range(2):
+                k = j if side else i
+                moves[k] = _moves(table, k, groups)
+                if _is_at_cost(table, k) != were_at_cost[side]:
+                    cost = table[HIGH, k] + table[LOW, k]
+                    row = cache.rows[cached_row(cache, kernel, np.int64(source[k]))]
+                    _add_row(at_bound, row, -cost if were_at_cost[side] else cost)
+            done += 1
+
+        for k in range(size):
+            coefficients[number, source[k]] += table[BETA, k]
+        for group in range(groups):
+            levels[number, group] = _level(score, moves, group)
+        iterations[number] = done

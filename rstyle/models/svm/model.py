@@ -1,0 +1,139 @@
+"""`svm`: from the user's arguments to a fitted machine."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ...core.checks import check_flag
+from ...core.errors import InputError, InputTypeError, warn
+from ...core.names import r_spelling
+from ...core.public import current_invocation, public
+from ...formula.call import Call, record_call
+from ...output.progress import Progress
+from .fit import Machine, Sample, check_nu, train
+from .inputs import Training, is_formula, read_training
+from .probability import fit_sigmoids, laplace_scale
+from .result import Svm
+from .scaling import learn_scaling, level_weights
+from .settings import Settings, check_settings
+from .validation import cross_validate
+from .watch import Watch
+
+NOT_CONVERGED = (
+    "The solver reached its limit of iterations, so the fit may be poor. Scale the data, or lower "
+    "`cost`."
+)
+_LAST_IN_CALL = ("subset", "na.action", "scale")
+
+
+@public
+def svm(
+    x: Any = None,
+    y: Any = None,
+    *,
+    formula: str | None = None,
+    data: Any = None,
+    scale: bool | Sequence[bool] = True,
+    type: str | None = None,
+    kernel: str | Callable[..., float] = "radial",
+    degree: int = 3,
+    gamma: float | None = None,
+    coef0: float | None = None,
+    cost: float = 1,
+    nu: float = 0.5,
+    class_weights: Mapping[Any, float] | str | None = None,
+    cachesize: float = 400,
+    tolerance: float = 0.001,
+    epsilon: float = 0.1,
+    shrinking: bool = True,
+    cross: int = 0,
+    probability: bool = False,
+    fitted: bool = True,
+    alpha: float = 0.5,
+    multiclass: str = "ovo",
+    subset: Any = None,
+    na_action: Any = None,
+) -> Svm:
+    """Fit a support vector machine, like e1071's ``svm``: ``svm(formula, data)`` or ``svm(x, y)``.
+
+    `type` is "C-classification" for a factor, "eps-regression" for numbers and "one-classification"
+    with no response; or "nu-classification" or "nu-regression". `kernel` is "linear", "polynomial",
+    "radial", "sigmoid", "inverse_multiquadric" or a function of two vectors. ``cost=math.inf`` is
+    the hard margin, and ``multiclass="ova"`` sets each class against all the others.
+
+    >>> iris = data("iris")
+    >>> fit = svm("Species ~ .", data=iris, cost=10)
+    >>> rprint(fit.nSV)
+    [1]  8 14 10
+    >>> rprint(predict(fit, iris.loc[[1, 71]]))
+            1        71
+       setosa virginica
+    Levels: setosa versicolor virginica
+    """
+    given = dict(locals())
+    if formula is not None and x is not None:
+        x, y = formula, x  # The data, given by position beside a named formula.
+    first = x if formula is None else formula
+    if first is None:
+        raise InputTypeError('svm() needs a formula such as "y ~ .", or a matrix `x`.')
+    training = read_training(first, y, data, scale, subset, na_action)
+    return fit_svm(training, given, _call(is_formula(first), formula is not None))
+
+
+DEFAULTS = {name: item.default for name, item in inspect.signature(svm).parameters.items()}
+
+
+def _call(has_formula: bool, is_named: bool) -> Call:
+    """The call in the order of the R method that it reaches."""
+    call = record_call("svm" if has_formula else "svm.default", ("x", "formula", "subset"))
+    if not has_formula:
+        return call
+    names = {"x": "data" if is_named else "formula", "y": "data"}
+    typed = [r_spelling(name) for name in current_invocation().kwargs]
+    order = ["formula", "data", *(n for n in typed if n not in _LAST_IN_CALL), *_LAST_IN_CALL]
+    arguments = [(names.get(name or "", name), value) for name, value in call.arguments]
+    return Call("svm", tuple(sorted(arguments, key=lambda item: order.index(item[0] or ""))))
+
+
+def fit_svm(training: Training, given: Mapping[str, Any], call: Call) -> Svm:
+    """Fit the machine that `svm`'s arguments describe."""
+    settings = check_settings(given, len(training.to_scale), training.response)
+    check_flag("fitted", given["fitted"])
+    y, levels = training.targets(settings)
+    if settings.cross > len(y):
+        raise InputError(f"`cross` is {settings.cross}, but there are only {len(y)} rows.")
+    if settings.probability and len(y) < 2:
+        raise InputError("`probability` cross-validates, and so needs two or more rows.")
+    check_nu(y, levels, settings)
+    scaling = learn_scaling(training.x, y, training.to_scale)
+    constant = [training.names[j] for j in np.flatnonzero(training.to_scale & ~scaling.scaled)]
+    if constant:
+        listed = ", ".join(f"`{name}`" for name in constant[:5]) + ", ..." * (len(constant) > 5)
+        warn(f"Constant, and so not scaled: {listed}.")
+    weights = level_weights(y, levels, settings.class_weights)
+    sample = Sample(scaling.apply(training.x), scaling.response(y), weights)
+
+    sigmoids = sigma = validation = None
+    with Progress("svm", unit=" iterations") as progress:
+        watch = Watch(progress)
+        machine = train(sample, [settings], watch)
+        _check_solution(machine, settings)
+        if settings.probability and settings.has_classes:
+            sigmoids = fit_sigmoids(sample, settings, watch)
+        elif settings.probability:
+            sigma = laplace_scale(sample, settings, watch)
+        if settings.cross:
+            validation = cross_validate(sample, settings, scaling.y_unit, watch)
+    return Svm(call, settings, training, scaling, machine, levels, sigmoids, sigma, validation)
+
+
+def _check_solution(machine: Machine, settings: Settings) -> None:
+    if not np.isfinite(machine.rho).all():
+        raise InputError(
+            f"`nu` is {settings.nu:g}, which leaves no margin on these rows. "
+            "Try another `nu` or kernel."
+        )
+    if not machine.converged:
+        warn(NOT_CONVERGED)

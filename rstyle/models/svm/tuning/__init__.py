@@ -1,0 +1,1 @@
+"""Choosing a model's parameters by their error on held-out rows."""

@@ -1,0 +1,124 @@
+"""The arrays that the compiled solver works in. It allocates nothing itself."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...core.arithmetic import Bools, Floats, Ints
+from ...core.kernels import Kernel
+from ...core.memory import check_memory
+from ...core.threads import spans
+
+# The kernels from RADIAL on are functions of the distance.
+PLAIN, POLYNOMIAL, SIGMOID, RADIAL, INVERSE_MULTIQUADRIC = range(5)
+_CODES = {
+    "polynomial": POLYNOMIAL,
+    "sigmoid": SIGMOID,
+    "radial": RADIAL,
+    "inverse_multiquadric": INVERSE_MULTIQUADRIC,
+}
+# What is known of each variable of the dual. A problem gives the first four.
+BETA, LOW, HIGH, TARGET, SCORE, DIAGONAL = range(6)
+SHARED_WIDTH = 16  # With fewer features, computing a product is quicker than fetching it.
+_PACKED_ENTRIES = 1 << 20
+
+
+class RowCache(NamedTuple):
+    """Kernel rows in the data's order, with what they are computed from."""
+
+    features: Floats  # The data transposed, and padded with zeros to a multiple of four features.
+    squares: Floats  # Each row's product with itself.
+    products: Floats
+    has_products: Bools
+    values: Floats  # The row that is being computed.
+    rows: NDArray[np.float32]
+    slot_of: Ints
+    row_in: Ints
+    recent: Bools
+    hand: Ints
+
+
+class Variables(NamedTuple):
+    """The dual's variables, the active ones first."""
+
+    table: Floats
+    source: NDArray[np.uint32]  # The row of the data. In regression each has two variables.
+    moves: NDArray[np.uint8]  # Whether the variable can rise or fall, as bits.
+    at_bound: Floats  # For each row of the data, Σ β K over the variables that are at ±cost.
+    gains: Floats
+    packed: NDArray[np.float32]  # Kernel rows cut down to the active variables, in their order.
+    packed_at: Ints
+
+
+def kernel_table(kernels: Sequence[Kernel]) -> Floats:
+    """Each kernel as numbers: its code, gamma, coef0 and power."""
+    return np.array(
+        [
+            (_CODES.get(k.name, PLAIN), k.gamma, k.coef0, k.alpha if k.uses_distance else k.degree)
+            if k.parameters
+            else (PLAIN, 0, 0, 0)
+            for k in kernels
+        ],
+        dtype=float,
+    )
+
+
+def make_cache(x: Floats, kernels: Sequence[Kernel], room: float, check: Callable[[], Any]) -> RowCache:
+    """A cache of about `room` bytes. Several kernels share inner products where those fit too.
+
+    The solver cannot call the user's own kernel, so its whole matrix stands in for the products.
+    """
+    count, width = x.shape
+    features = np.zeros((-(-width // 4) * 4, count))
+    features[:width] = x.T
+    is_custom = kernels[0].function is not None
+    if is_custom:
+        products = _custom_matrix(x, kernels[0], check)
+        squares = products.diagonal().copy()
+    else:
+        shared = width >= SHARED_WIDTH and kernels[0] != kernels[-1] and 12.0 * count**2 <= room
+        products = np.empty((count if shared else 1, count))
+        squares = np.add.accumulate(features * features)[-1].copy()
+    slots = int(min(count, max(2, room // (4 * count))))
+    return RowCache(
+        features,
+        squares,
+        products,
+        np.full(count, is_custom),
+        np.empty(count),
+        np.empty((slots, count), dtype=np.float32),
+        np.empty(count, dtype=np.int64),
+        np.empty(slots, dtype=np.int64),
+        np.zeros(slots, dtype=bool),
+        np.zeros(1, dtype=np.int64),
+    )
+
+
+def _custom_matrix(x: Floats, kernel: Kernel, check: Callable[[], Any]) -> Floats:
+    count = len(x)
+    check_memory(
+        8.0 * count**2,
+        f"The matrix of a callable kernel on {count:,} rows",
+        "The built-in kernels need no such matrix.",
+    )
+    matrix = np.empty((count, count))
+    for row in range(count):
+        for part in spans(row + 1, 2048):
+            check()
+            matrix[row, part] = matrix[part, row] = kernel.block(x[row : row + 1], x[part])[0]
+    return matrix
+
+
+def make_variables(size: int, rows: int) -> Variables:
+    """Room for a dual of `size` variables on `rows` rows of data."""
+    return Variables(
+        np.empty((6, size)),
+        np.empty(size, dtype=np.uint32),
+        np.empty(size, dtype=np.uint8),
+        np.empty(rows),
+        np.empty(size),
+        np.empty(min(size * size, _PACKED_ENTRIES) + 3 * size, dtype=np.float32),
+        np.empty(size, dtype=np.int64),
+    )
