@@ -100,7 +100,9 @@ class Machine:
                 weights = coefs[run].swapaxes(0, 1)
                 if weights.size and len(x):
                     sums = kernel.times(x, self.vectors[rows], weights.reshape(len(weights), -1))
-                    values[run, :, columns] += sums.reshape(len(x), *weights.shape[1:]).swapaxes(0, 1)
+                    values[run, :, columns] += sums.reshape(len(x), *weights.shape[1:]).swapaxes(
+                        0, 1
+                    )
         return values
 
     def outcome(self, values: Floats) -> NDArray[Any]:
@@ -149,7 +151,9 @@ def opponents(classes: int, settings: Settings) -> list[tuple[int, Any]]:
     return list(combinations(range(classes), 2))
 
 
-def solve_contest(sample: Sample, sides: Contest, batch: Sequence[Settings], watch: Watch) -> Solution:
+def solve_contest(
+    sample: Sample, sides: Contest, batch: Sequence[Settings], watch: Watch
+) -> Solution:
     """Train one classifier. As in LIBSVM, the solver takes the first row's sign as positive."""
     flip, weights = sides.signs[0], sample.class_weights[sample.y[sides.rows]]
     solution = separate(sample.x[sides.rows], flip * sides.signs, weights, batch, watch)

@@ -135,7 +135,9 @@ def read_training(
     recipe = make_recipe("~ x" if y is None else "y ~ x", table, subset=subset, na_action=na_action)
     to_scale = np.broadcast_to(wanted.values, width) & (not _is_sparse(x))
     labelled = has_labels(x) or index is not None
-    return Training(build_design(recipe, intercept=False), to_scale, False, labelled, matrix.columns)
+    return Training(
+        build_design(recipe, intercept=False), to_scale, False, labelled, matrix.columns
+    )
 
 
 def _scaled_terms(design: Design, wanted: Bools) -> Bools:

@@ -122,7 +122,14 @@ def _pack(packed: Any, row: Any, source: Any, active: int) -> None:
 
 @njit(**INNER)
 def _pack_row(
-    cache: RowCache, kernel: Any, packed: Any, packed_at: Any, source: Any, k: int, active: int, used: int
+    cache: RowCache,
+    kernel: Any,
+    packed: Any,
+    packed_at: Any,
+    source: Any,
+    k: int,
+    active: int,
+    used: int,
 ) -> int:
     """See that variable `k` has a packed row, and return how much of `packed` is then used."""
     if packed_at[k] >= 0:
@@ -268,7 +275,9 @@ def solve(
                     riser = _last_to_rise(score, moves, active, group, tops[group])
                     used = _pack_row(cache, kernel, packed, packed_at, source, riser, active, used)
                     row = packed[packed_at[riser] :]
-                    faller, gain = _partner(table, moves, variables.gains, row, riser, active, group)
+                    faller, gain = _partner(
+                        table, moves, variables.gains, row, riser, active, group
+                    )
                     if gain > best or (gain == best and faller > j):
                         i, j, best = riser, faller, gain
             if best < 0:

@@ -11,8 +11,16 @@ import numpy as np
 from scipy.special import expit
 
 from ...core.arithmetic import Bools, Floats, Ints
-from .fit import Contest, Machine, Sample, class_rows, contest, is_worth_threads, opponents
-from .fit import solve_contest
+from .fit import (
+    Contest,
+    Machine,
+    Sample,
+    class_rows,
+    contest,
+    is_worth_threads,
+    opponents,
+    solve_contest,
+)
 from .settings import Settings
 from .validation import fold_edges, fold_of, held_out, shuffled
 from .watch import Watch

@@ -222,7 +222,9 @@ class Svm(Components, Printable):
         if not self.training.has_formula:
             table.columns = [*["y"] * design.frame.terms.has_response, *self.training.names]
         added[".support"] = np.isin(np.arange(len(table)), self.machine.index)
-        return table.assign(**{k: getattr(v, "array", v) for k, v in added.items() if v is not None})
+        return table.assign(
+            **{k: getattr(v, "array", v) for k, v in added.items() if v is not None}
+        )
 
     @public
     def plot(

@@ -65,7 +65,9 @@ def kernel_table(kernels: Sequence[Kernel]) -> Floats:
     )
 
 
-def make_cache(x: Floats, kernels: Sequence[Kernel], room: float, check: Callable[[], Any]) -> RowCache:
+def make_cache(
+    x: Floats, kernels: Sequence[Kernel], room: float, check: Callable[[], Any]
+) -> RowCache:
     """A cache of about `room` bytes. Several kernels share inner products where those fit too.
 
     The solver cannot call the user's own kernel, so its whole matrix stands in for the products.

@@ -55,7 +55,9 @@ class TuneControl:
             numbers = np.arange(1.0, rows + 1)
             folds = np.searchsorted(cut_points(numbers, np.array([self.cross])), numbers) - 1
             return [order[folds != fold] for fold in range(self.cross)]
-        share = self.boot_size if self.sampling == "bootstrap" else 1 if has_validation else self.fix
+        share = (
+            self.boot_size if self.sampling == "bootstrap" else 1 if has_validation else self.fix
+        )
         if (size := int(rows * share)) < 1:
             raise InputError(f"A share of {share:g} of {rows} rows leaves none to train on.")
         if self.sampling == "fix":
