@@ -89,18 +89,18 @@ def where_measure_is(points: Points, name: str, values: Floats) -> Points:
     As in pROC, only a point found by its specificity or sensitivity keeps its threshold.
     """
     x = points.measure(name)
-    order = slice(None, None, 1 if x[0] < x[-1] else -1)
-    x = x[order]
-    after = np.minimum(np.searchsorted(x, values), len(x) - 1)
+    last, rising = len(x) - 1, x[0] < x[-1]
+    # Of several points with one value, the first if the measure rises and the last if it falls.
+    reached = np.minimum(np.searchsorted(x if rising else x[::-1], values), last)
+    nearest = reached if rising else last - reached
+    on_curve = x[nearest] == values
+    after = np.where(on_curve | rising, nearest, np.minimum(nearest + 1, last))
     found = {
         rate: between(x[after - 1], x[after], y[after - 1], y[after], values)
-        for rate in ("specificity", "sensitivity")
-        for y in [points.measure(rate)[order]]
+        for rate, y in (("specificity", points.specificity), ("sensitivity", points.sensitivity))
     }
-    on_curve = (x[after] == values) & (name in found)
-    if name in found:
-        found[name] = values
-    return points.moved(np.where(on_curve, points.threshold[order][after], np.nan), **found)
+    threshold = np.where(on_curve & (name in found), points.threshold[after], np.nan)
+    return points.moved(threshold, **(found | {name: values} if name in found else found))
 
 
 def within(points: Points, region: Region, *, with_ends: bool = False) -> Points:
