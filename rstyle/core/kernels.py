@@ -27,6 +27,7 @@ _PARAMETERS = {
 _TILE_CELLS = 1 << 16  # A tile stays in the processor's cache between BLAS and `exp`.
 _TILE_COLUMNS = 512
 _TASK_CELLS = 1 << 21
+_TINY = 1 << 14  # BLAS itself keeps so few multiplications on one thread.
 # Expanding ‖u − v‖² into products errs by about 1e-16 γ‖v‖². Past this, subtract instead.
 _LARGEST_EXPANDED = 1e3
 
@@ -80,7 +81,7 @@ class Kernel:
             for tile in _tiles(rows, len(y)):
                 out[tile] = block(x[tile])
 
-        self._run(fill, len(x), len(y))
+        self._run(fill, x, len(y))
         return out
 
     def times(self, x: Floats, centres: Floats, coefficients: Floats) -> Floats:
@@ -89,7 +90,7 @@ class Kernel:
         if self.name == "linear":
             # einsum sums in one order, however many threads BLAS has.
             weights = np.einsum("ij,i...->j...", centres, coefficients)
-            self._run(lambda rows: np.matmul(x[rows], weights, out=out[rows]), *x.shape)
+            self._run(lambda rows: np.matmul(x[rows], weights, out=out[rows]), x, x.shape[1])
             return out
         groups = [
             (_against(self, centres[group]), np.ascontiguousarray(coefficients[group]))
@@ -101,7 +102,7 @@ class Kernel:
                 for tile in _tiles(rows, len(weights)):
                     out[tile] += block(x[tile]) @ weights
 
-        self._run(accumulate, len(x), min(len(centres), 8 * _TILE_COLUMNS))
+        self._run(accumulate, x, min(len(centres), 8 * _TILE_COLUMNS))
         return out
 
     def _symmetric_matrix(self, x: Floats) -> Floats:
@@ -119,13 +120,14 @@ class Kernel:
                     out[tile, columns] = values = block(x[tile])
                     out[columns, tile] = values.T
 
-        self._run(fill, len(x), len(x))
+        self._run(fill, x, len(x))
         return out
 
-    def _run(self, task: Callable[[slice], object], rows: int, columns: int) -> None:
+    def _run(self, task: Callable[[slice], object], x: Floats, columns: int) -> None:
         # The user's function holds the GIL, and need not be safe on threads.
-        mapper: Any = parallel_map if self.function is None else map
-        for _ in mapper(task, spans(rows, max(128, _TASK_CELLS // max(1, columns)))):
+        plain = self.function is not None or len(x) * columns * (x.shape[1] + 2) <= _TINY
+        mapper: Any = map if plain else parallel_map
+        for _ in mapper(task, spans(len(x), max(128, _TASK_CELLS // max(1, columns)))):
             pass
 
 

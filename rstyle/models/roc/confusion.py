@@ -14,11 +14,12 @@ from ...core.errors import InputError, suggestion
 from ...core.memory import check_memory
 from ...core.public import public
 from ...core.vectors import Vector, level_text
-from ...frames.factors import as_factor, recoded, used_levels
+from ...frames.factors import recoded, used_levels
 from ...frames.labels import automatic_index, common_index, index_of
 from ...frames.printing import printout
 from ...frames.tabulation import Table
 from ...output.printable import Printable, printing_digits
+from .observations import as_classes
 
 _RATES = ("TPR", "FPR", "specificity", "precision")
 
@@ -59,7 +60,7 @@ def _with_common_levels(guessed: Vector, true: Vector) -> tuple[Vector, Vector]:
     if len(kinds) == 2 and kinds <= {"logical", "integer", "double"}:
         # TRUE is 1, so `p > 0.5` can be set against a response of 0 and 1.
         guessed, true = (Vector("double", v.floats()) for v in (guessed, true))
-    ours, theirs = as_factor(guessed), as_factor(true)
+    ours, theirs = as_classes(guessed), as_classes(true)
     known = set(theirs.levels)
     extra = [level for level in used_levels(ours) if level not in known]
     scores = guessed.kind == "double" and len(extra) > 1 and (guessed.values % 1 > 0).any()

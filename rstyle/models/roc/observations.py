@@ -10,7 +10,7 @@ from ...core.arithmetic import Bools, Floats
 from ...core.checks import shown
 from ...core.coercion import as_vector
 from ...core.errors import InputError, InputTypeError, message, suggestion, warn
-from ...core.vectors import Vector, shortest_text
+from ...core.vectors import Vector, level_text, shortest_text
 from ...formula.syntax import Expr
 from ...frames.factors import as_factor, as_text, match_levels
 from ...frames.labels import label_texts
@@ -117,17 +117,20 @@ def _checked_levels(levels: Any) -> Vector:
     return given
 
 
+def as_classes(labels: Vector) -> Vector:
+    """R's ``as.factor``. Two values are told apart many times faster than they are hashed."""
+    values = labels.values
+    if labels.kind in ("logical", "integer", "double") and labels.missing is None and len(values):
+        low, high = values.min(), values.max()
+        is_high, levels = values == high, [level_text(low), level_text(high)]
+        only_two = np.count_nonzero(is_high) + np.count_nonzero(values == low) == len(values)
+        if only_two and levels[0] != levels[1]:
+            return Vector("factor", is_high.view(np.int8), levels=levels)
+    return as_factor(labels)
+
+
 def _default_factor(response: Vector, name: str) -> Vector:
-    values = response.values
-    if response.kind in ("integer", "double") and response.missing is None and len(values):
-        # Two numbers are told apart many times faster than they are hashed.
-        ends = np.array([values.min(), values.max()])
-        is_case = values == ends[1]
-        if np.count_nonzero(is_case) + np.count_nonzero(values == ends[0]) == len(values):
-            two = as_factor(Vector(response.kind, ends))
-            if len(two.levels) == 2:
-                return replace(two, values=is_case.view(np.int8))
-    factor = as_factor(response)
+    factor = as_classes(response)
     if len(factor.levels) < 2:
         raise InputError(f"`{name}` must have two levels, but has {list(factor.levels) or 'none'}.")
     if len(factor.levels) > 2:
