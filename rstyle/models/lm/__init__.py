@@ -1,3 +1,5 @@
 """Linear models."""
 
-__all__: list[str] = []
+from .model import lm
+
+__all__ = ["lm"]

@@ -1,0 +1,124 @@
+"""``glm``: from the user's arguments to a fitted model."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from ...core.arithmetic import Floats
+from ...core.checks import check_count, check_flag, check_number, shown
+from ...core.coercion import as_floats
+from ...core.errors import InputError, InputTypeError, warn
+from ...core.public import public
+from ...formula.call import Call, record_call
+from ...formula.observations import Source
+from ...formula.recipe import Given, row_argument
+from ..lm.arguments import check_fit, open_source
+from .families import as_family, gaussian
+from .fit import Control
+from .response import ResponseReader, response_levels
+from .result import Glm
+from .statistics import fit_glm
+
+_R_TEXT = ("formula", "subset", "weights", "offset", "etastart", "mustart")
+_OWN_ARGUMENTS = (
+    "family", "start", "etastart", "mustart", "control", "singular_ok", "epsilon", "maxit", "trace",
+)  # fmt: skip
+
+
+@public
+def glm_control(epsilon: float = 1e-8, maxit: int = 25, trace: bool = False) -> Control:
+    """When `glm` stops: at a relative change in deviance under `epsilon`, or after `maxit`.
+
+    >>> glm_control(maxit=50).maxit
+    50
+    """
+    return Control(
+        check_number("epsilon", epsilon, above=0),
+        check_count("maxit", maxit, at_least=1),
+        check_flag("trace", trace),
+    )
+
+
+@public
+def glm(
+    formula: Any,
+    family: Any = gaussian,
+    data: Any = None,
+    weights: Any = None,
+    subset: Any = None,
+    na_action: Any = None,
+    start: Any = None,
+    etastart: Any = None,
+    mustart: Any = None,
+    offset: Any = None,
+    control: Control | Mapping[str, Any] | None = None,
+    *,
+    singular_ok: bool = True,
+    contrasts: Mapping[str, Any] | None = None,
+    epsilon: float | None = None,
+    maxit: int | None = None,
+    trace: bool | None = None,
+) -> Glm:
+    """Fit a generalised linear model by iteratively reweighted least squares.
+
+    `family` is such as ``binomial``, ``"poisson"`` or ``Gamma(link="log")``. The iterations begin
+    at the coefficients `start`, the linear predictors `etastart` or the means `mustart`. `control`
+    is a dict or a `glm_control`, whose arguments can also be given directly. The other arguments
+    are as in `lm`.
+
+    >>> fit = glm("am ~ wt", family=binomial, data=data("mtcars"))
+    >>> rprint(coef(fit))
+    (Intercept)          wt
+       12.04037    -4.02397
+    """
+    arguments = dict(locals())
+    return fit_call(record_call("glm", _R_TEXT), None, **arguments)
+
+
+def fit_call(call: Call, previous: Source | None, **arguments: Any) -> Glm:
+    """Fit the model that the arguments of `glm` describe, or make of a `previous` one's rows."""
+    own = {name: arguments.pop(name) for name in _OWN_ARGUMENTS}
+    family = own["family"] = as_family(gaussian if own["family"] is None else own["family"])
+    control = _control(own)
+    singular_ok = own["singular_ok"] is None or check_flag("singular_ok", own["singular_ok"])
+    starts = {}
+    for name in ("etastart", "mustart"):
+        if own[name] is not None and not isinstance(own[name], str | Given):
+            own[name] = row_argument(own[name], name)
+        starts[name] = row_argument(own[name], name) if isinstance(own[name], str) else own[name]
+    source = open_source(ResponseReader(family, **starts), previous, **arguments)
+    if own["start"] is not None:
+        own["start"] = _start(own["start"], source.encoding.column_names)
+    fit = fit_glm(source, family, control, own["start"] if own["etastart"] is None else None)
+    check_fit(source, fit.irls.count, fit.irls.solution, singular_ok)
+    if len(levels := response_levels(source.template)) > 2:
+        warn(
+            f"`{source.template.frame.response_name}` has {len(levels)} levels, but a binomial "
+            f"model has two outcomes: {levels[0]!r} counts as failure and all others as success."
+        )
+    return Glm(call, source, family, control, fit, own)
+
+
+def _control(own: dict[str, Any]) -> Control:
+    control = own["control"]
+    if not isinstance(control, Control | Mapping | None):
+        raise InputTypeError(
+            f'`control` must be such as {{"maxit": 50}} or a glm_control(), not {shown(control)}.'
+        )
+    direct = {name: own[name] for name in ("epsilon", "maxit", "trace") if own[name] is not None}
+    own["control"] = asdict(control) if isinstance(control, Control) else dict(control or {})
+    return glm_control(**{**own["control"], **direct})
+
+
+def _start(start: Any, names: list[str]) -> Floats:
+    values = as_floats(start, "start").copy()
+    if len(values) != len(names):
+        raise InputError(
+            f"`start` has {len(values)} values, but there are {len(names)} coefficients: "
+            f"{shown(names)}."
+        )
+    if not np.isfinite(values).all():
+        raise InputError(f"`start` must be finite, but is {shown(values.tolist())}.")
+    return values

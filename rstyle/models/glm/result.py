@@ -1,0 +1,215 @@
+"""A fitted generalised linear model."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...core.arithmetic import Floats
+from ...core.checks import check_choice, check_flag, check_number
+from ...core.families import Family
+from ...core.least_squares import LeastSquares
+from ...core.public import public
+from ...formula.call import Call
+from ...formula.observations import Block, Source
+from ...output.printable import printing_digits
+from ..lm.likelihood import LogLik
+from ..lm.prediction import Prediction, Predictor, partial_residuals, rows_to_predict, term_tables
+from ..lm.result import prior_weights
+from .analysis import GlmAnalysis
+from .fit import Control
+from .statistics import GlmFit
+from .summary import GlmSummary
+from .text import glm_text
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Glm(GlmAnalysis):
+    """A generalised linear model. Its attributes are R's components."""
+
+    call: Call
+    source: Source
+    family: Family
+    control: Control
+    fit: GlmFit
+    arguments: dict[str, Any]  # Those of `glm` that do not describe the data.
+
+    parameters = (
+        "formula", "family", "data", "weights", "subset", "na_action", "start", "etastart",
+        "mustart", "offset", "control", "singular_ok", "contrasts", "epsilon", "maxit", "trace",
+    )  # fmt: skip
+
+    def _fit_again(self, call: Call, changes: dict[str, Any]) -> Any:
+        from .model import fit_call
+
+        return fit_call(call, self.source, **{**self.arguments, **changes})
+
+    @property
+    def solution(self) -> LeastSquares:
+        return self.fit.irls.solution
+
+    @property
+    def deviance(self) -> float:
+        return self.fit.irls.deviance
+
+    @property
+    def null_deviance(self) -> float:
+        """The deviance with only the intercept, if there is one, and the offset."""
+        return self.fit.null_deviance
+
+    @property
+    def df_null(self) -> int:
+        """The degrees of freedom of `null_deviance`."""
+        return self.nobs() - self.encoding.intercept
+
+    @property
+    def aic(self) -> float:
+        """Akaike's criterion; NaN for a quasi family."""
+        return self.fit.aic
+
+    @property
+    def iter(self) -> int:
+        """The number of iterations."""
+        return self.fit.irls.iterations
+
+    @property
+    def converged(self) -> bool:
+        """Whether the deviance settled within `maxit` iterations."""
+        return self.fit.irls.converged
+
+    @property
+    def boundary(self) -> bool:
+        """Whether a step had to be shortened."""
+        return self.fit.irls.boundary
+
+    @property
+    def dispersion(self) -> float:
+        if not self.family.estimates_dispersion:
+            return 1.0
+        return self.fit.pearson / self.df_residual if self.df_residual else math.nan
+
+    @property
+    def residuals(self) -> Any:
+        """The working residuals of the rows that were used."""
+        return self.source.per_row(self.fit.irls.at.working_residuals)
+
+    @property
+    def fitted_values(self) -> Any:
+        """The fitted means of the rows that were used."""
+        return self.source.per_row(self.fit.irls.at.mu)
+
+    @property
+    def linear_predictors(self) -> Any:
+        """The linear predictor of the rows that were used."""
+        return self.source.per_row(self.fit.irls.at.eta)
+
+    @property
+    def weights(self) -> Any:
+        """The working weights of the last iteration."""
+        return self.source.per_row(self.fit.irls.before.working_weights)
+
+    @property
+    def prior_weights(self) -> Any:
+        """The weights that were given, times the trials of a two-column response."""
+        return self.source.per_row(prior_weights)
+
+    @property
+    def y(self) -> Any:
+        """The response, as a proportion for a binomial family."""
+        return self.source.per_row(_response)
+
+    def nobs(self) -> int:
+        return self.fit.irls.count
+
+    def fitted(self) -> Any:
+        """The fitted means."""
+        return self.source.per_row(self.fit.irls.at.mu, padded=True)
+
+    def logLik(self) -> LogLik:
+        df = self.rank + (self.family.has_scale and not self.family.is_quasi)
+        return LogLik(df - self.aic / 2, df, self.source.counts[0])
+
+    @public
+    def get_residuals(self, type: str = "deviance") -> Any:
+        """The "deviance", "pearson", "working", "response" or "partial" residuals."""
+        at = self.fit.irls.at
+        tasks = {
+            "deviance": at.deviance_residuals if self.df_residual else _zeros,
+            "pearson": at.pearson_residuals,
+            "working": at.working_residuals,
+            "response": at.response_residuals,
+        }
+        kind = check_choice("type", type, [*tasks, "partial"])
+        if kind == "partial":
+            return partial_residuals(self, at.working_residuals)
+        return self.source.per_row(tasks[kind], padded=True)
+
+    def _dispersion(self, given: float | None) -> float:
+        return self.dispersion if given is None else check_number("dispersion", given, above=0)
+
+    @public
+    def vcov(self, complete: bool = True, *, dispersion: float | None = None) -> pd.DataFrame:
+        """The covariance of the coefficients. Aliased ones are NaN, or left out."""
+        return self.covariance(self._dispersion(dispersion), check_flag("complete", complete))
+
+    @public
+    def summary(
+        self, dispersion: float | None = None, correlation: bool = False, symbolic_cor: bool = False
+    ) -> GlmSummary:
+        """The tests of the coefficients, at the family's or the fit's or a given `dispersion`."""
+        estimated = dispersion is None and self.family.estimates_dispersion
+        shown = check_flag("correlation", correlation), check_flag("symbolic_cor", symbolic_cor)
+        return GlmSummary(self, self._dispersion(dispersion), estimated, *shown)
+
+    @public
+    def predict(
+        self,
+        newdata: Any = None,
+        type: str = "link",
+        se_fit: bool = False,
+        dispersion: float | None = None,
+        terms: Any = None,
+        na_action: Any = None,
+    ) -> Any:
+        """Predictions for `newdata`, or for the training rows.
+
+        `type` is "link", "response", or "terms" for the parts of the linear predictor. With
+        `se_fit` the result is a record with ``fit`` and ``se_fit``.
+        """
+        kind = check_choice("type", type, ("link", "response", "terms"))
+        se_fit, variance = check_flag("se_fit", se_fit), self._dispersion(dispersion)
+        rows, predictor = rows_to_predict(
+            self, newdata, na_action, variance, offset=kind != "terms"
+        )
+        if kind == "terms":
+            fit, errors = term_tables(self, rows, predictor, terms, se_fit)
+        else:
+            family = self.family if kind == "response" else None
+            fit = rows.per_row(partial(_fit, predictor, family), padded=True)
+            error = partial(_standard_error, predictor, family)
+            errors = rows.per_row(error, padded=True, dense=True) if se_fit else None
+        return Prediction(fit, errors, residual_scale=math.sqrt(variance)) if se_fit else fit
+
+    def format(self, digits: int | None = None) -> str:
+        return glm_text(self, printing_digits(digits, 3, 3))
+
+
+def _response(block: Block) -> Floats:
+    return block.y
+
+
+def _zeros(block: Block) -> Floats:
+    return np.zeros(len(block))
+
+
+def _fit(predictor: Predictor, family: Family | None, block: Block) -> Floats:
+    eta = predictor.fit(block)
+    return eta if family is None else family.linkinv(eta)
+
+
+def _standard_error(predictor: Predictor, family: Family | None, block: Block) -> Floats:
+    errors = predictor.standard_error(block)
+    return errors if family is None else errors * np.abs(family.mu_eta(predictor.fit(block)))
