@@ -99,6 +99,7 @@ class Screen(NamedTuple):
     score: Floats
     bound: Floats
     checked: Floats
+    last_counted: Ints  # For each column, the last pass in which it counted as in use.
 
 
 # The scalars that let a paused path carry on. Counts of work are in multiplications.

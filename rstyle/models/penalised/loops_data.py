@@ -8,7 +8,7 @@ from ...core.arithmetic import Floats
 from .arrays import BINOMIAL, GAUSSIAN, POISSON, Fitted, Outcome, Predictors
 
 # Sums may be reordered, so that they vectorise. Infinite limits keep their meaning.
-COMPILER = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
+COMPILER = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "_nrt": False}
 helper = register_jitable(**COMPILER, no_cfunc_wrapper=True)
 _LARGEST_LINK = 250.0
 

@@ -111,7 +111,10 @@ def follow_path(
         df = 0
         for a in range(state.members):
             schedule.solutions[state.step, a] = model.value[a]
-            df += model.value[a] != 0 and screen.members[a] % width != 0
+            j = screen.members[a] % width
+            if model.value[a] != 0 and j and screen.last_counted[j] != state.passes:
+                screen.last_counted[j] = state.passes
+                df += 1
         schedule.losses[state.step] = loss
         state.step += 1
         state.iteration = 0

@@ -34,6 +34,7 @@ class NewtonSolver:
             score=np.zeros(count),
             bound=np.zeros(count),
             checked=np.zeros(shape),
+            last_counted=np.zeros(problem.width, np.int64),
         )
         value, slope, l1, l2, lower, upper = np.zeros((6, room))
         self._model = Quadratic(
@@ -61,7 +62,6 @@ class NewtonSolver:
         null, _ = self._follow(penalty, np.array([INFINITE]), np.zeros(1), NEVER, _NULL_TOLERANCE)
         self.null_loss = max(float(null.losses[0]), 0.0)
         self._states["null_loss"] = self.null_loss
-        self._states["passes"] = 0
 
     def entry_scores(self) -> Floats:
         """Minus the gradient, (classes, columns), once the unpenalised columns are fitted."""
