@@ -1,0 +1,197 @@
+"""anova, drop1, add1, step, profile intervals, influence, vif and broom's tables of lm and glm.
+
+A printed digit can hang on rounding error, as where a term explains exactly nothing. A problem on
+which rstyle differs is set aside, and counted, only if R's own printout changes at that line when
+its rows are reordered and its predictors are moved in their last bits.
+"""
+
+import re
+import sys
+
+import numpy as np
+import pandas as pd
+
+from rstyle import RStyleError
+from tests.differential.compare import Problem, text_differences
+from tests.reference import run_python, run_r
+
+COUNT = 1000
+_TERMS = ["x1", "x2", "x3", "f", "g", "log(pos)", "I(x1^2)", "x1:x2", "x1:f", "f:g", "flag"]
+_FAMILIES = [
+    ("binomial", "hit"),
+    ('binomial(link="probit")', "hit"),
+    ("binomial", "cbind(wins, losses)"),
+    ('binomial(link="cloglog")', "cbind(wins, losses)"),
+    ("quasibinomial", "cbind(wins, losses)"),
+    ("poisson", "count"),
+    ("quasipoisson", "count"),
+    ('Gamma(link="log")', "size"),
+    ("Gamma", "size"),
+    ("gaussian", "y"),
+]
+_PERTURBATIONS = 8
+
+
+def run(rng, count):
+    problems = [_problem(rng) for _ in range(count)]
+    suspects = [
+        problem
+        for problem, theirs in zip(problems, run_r([p.r_program() for p in problems]), strict=True)
+        if not _agree(theirs, _ours(problem))
+    ]
+    real = [problem for problem in suspects if not _is_noise(problem, rng)]
+    print(f"inference: R's own answer is noise in {len(suspects) - len(real)}", file=sys.stderr)
+    yield from text_differences(real, _agree) if real else ()
+
+
+def _ours(problem):
+    try:
+        return run_python(problem.python, **problem.variables)
+    except RStyleError:
+        return "R ERROR: "
+
+
+def _agree(theirs, ours):
+    """`rprint` shows NaN as NA; two refusals agree."""
+    return theirs == ours or ("R ERROR: " in theirs and ours == "R ERROR: ")
+
+
+def _is_noise(problem, rng):
+    frame = problem.variables["d"]
+    shaken = [problem]
+    for _ in range(_PERTURBATIONS):
+        moved = {
+            name: frame[name] * (1 + 4e-16 * rng.integers(-2, 3, len(frame)))
+            for name in ("x1", "x2", "x3", "y", "w")
+        }
+        shaken.append(problem._replace(variables={"d": frame.assign(**moved)}))
+    theirs, *others = (text.split("\n") for text in run_r([p.r_program() for p in shaken]))
+    ours = _ours(problem).split("\n")
+    first = next(i for i, (a, b) in enumerate(zip([*theirs, 0], [*ours, 1], strict=False)) if a != b)
+    return any(other[first : first + 1] != theirs[first : first + 1] for other in others)
+
+
+def _frame(rng):
+    n = int(rng.choice([25, 40, 80, 200]))
+    x1, x2, x3 = rng.normal(size=(3, n))
+    f, g = (rng.permutation(np.resize(list(levels), n)) for levels in ("abc", "uv"))
+    signal = rng.normal(0, 0.4) * x1 + rng.normal(0, 0.3) * x2 + 0.4 * (f == "b")
+    trials = rng.integers(3, 15, n)
+    wins = rng.binomial(trials, 1 / (1 + np.exp(-signal)))
+    frame = pd.DataFrame(
+        {
+            "y": (signal + rng.normal(size=n)) * 10.0 ** rng.integers(-2, 4),
+            "y2": x2 + rng.normal(size=n),
+            "y3": rng.normal(size=n),
+            "hit": rng.binomial(1, 1 / (1 + np.exp(-signal))),
+            "wins": wins,
+            "losses": trials - wins,
+            "count": rng.poisson(np.exp(1 + signal)),
+            "size": rng.gamma(6, np.exp(signal / 3)),
+            "x1": x1,
+            "x2": x2 + 0.5 * x1,
+            "x3": x3 * 10.0 ** rng.integers(-2, 4),
+            "pos": rng.uniform(1, 5, n),
+            "f": pd.Categorical(f, ordered=rng.random() < 0.2),
+            "g": pd.Categorical(g),
+            "flag": rng.random(n) < 0.5,
+            "w": rng.integers(1, 4, n).astype(float),
+            "w0": rng.integers(0, 6, n).astype(float),
+        },
+        index=range(1, n + 1),
+    )
+    if rng.random() < 0.2:
+        frame.loc[rng.integers(1, n + 1, 2), str(rng.choice(["x1", "x2"]))] = np.nan
+    return frame
+
+
+def _pick(rng, *options):
+    return options[rng.integers(len(options))]
+
+
+def _problem(rng):
+    is_glm = rng.random() < 0.55
+    family, response = _pick(rng, *_FAMILIES) if is_glm else (None, "y")
+    task = _pick(rng, "anova", "compare", "drop1", "add1", "step", "influence", "other")
+    if not is_glm and task in ("anova", "compare") and rng.random() < 0.3:
+        response = _pick(rng, "cbind(y, y2)", "cbind(y, y2, y3)")
+    terms = [str(term) for term in rng.permutation(_TERMS)]
+    size = int(rng.integers(1, 6))
+    chosen, spare = terms[:size], terms[size : size + 3]
+    if rng.random() < 0.1 and task != "other":
+        chosen += ["x1", "x2", "I(x1 + x2)"]
+    ending = _pick(rng, *[""] * 8, " - 1", " + offset(0.01 * pos)")
+    extras = f", family={family}" * is_glm + _pick(rng, *[""] * 4, ', weights="w"', ', weights="w0"')
+    extras += _pick(rng, *[""] * 5, ", na_action=na_exclude", ', subset="pos > 1.5"')
+
+    def fit(name, used):
+        formula = f"{response} ~ {' + '.join(used) or 1}{ending}"
+        return f'{name} = {"glm" if is_glm else "lm"}("{formula}", data=d{extras})\n'
+
+    program = fit("fit", chosen)
+    tests = ["", "F", "Chisq", *["LRT", "Rao"] * is_glm]
+    if task in ("anova", "compare"):
+        tests = [*tests, "Cp"] if is_glm or task == "compare" else [""]
+    if "y2" in response:
+        tests = ["", "Wilks", "Hotelling-Lawley", "Roy", "Spherical"]
+    test = _pick(rng, *tests)
+    test = f', test="{test}"' if test else ""
+    if task == "anova":
+        program += f"print(anova(fit{test}{_pick(rng, '', '', ', dispersion=1.5' * is_glm)}))"
+    elif task == "compare":
+        program += fit("small", chosen[:-1]) + fit("large", chosen + spare[:2])
+        models = _pick(rng, "small, fit", "small, fit, large", "large, fit", "fit, large, small")
+        program += f"print(anova({models}{test}))"
+    elif task in ("drop1", "add1", "step"):
+        program += _selection(rng, task, chosen, spare, test)
+    elif task == "influence":
+        program += _influence(rng, is_glm)
+    else:
+        program += _other(rng, is_glm)
+    return Problem(_in_r(program), program, {"d": _frame(rng)})
+
+
+def _selection(rng, task, chosen, spare, test):
+    options = test + _pick(rng, "", "", "", ", k=3.5", ", scale=2")
+    upper = f'"~ . + {" + ".join(spare)}"'
+    if task == "drop1":
+        scope = _pick(rng, "", "", ', "~ ."')
+        return f"print(drop1(fit{scope}{options}))"
+    if task == "add1":
+        return f"print(add1(fit, {upper}{options}))"
+    scope = _pick(rng, "", f", {upper}", f', dict(lower="~ {chosen[0]}", upper={upper})')
+    direction = _pick(rng, "", "", *(f', direction="{d}"' for d in ("both", "forward", "backward")))
+    return f"best = step(fit{scope}{direction}{options})\nprint(best)\nrprint(best.anova)"
+
+
+def _influence(rng, is_glm):
+    kind = f'rstandard(fit, type="{"pearson" if is_glm else "predictive"}")'
+    names = ["hatvalues", "rstandard", "rstudent", "cooks_distance", "dffits", "dfbetas", "dfbeta"]
+    return f"rprint({_pick(rng, kind, 'covratio(fit)', *(f'{name}(fit)' for name in names))})"
+
+
+def _other(rng, is_glm):
+    profiles = [
+        "confint(fit)",
+        "confint(fit, 1, level=0.9)",
+        "confint(fit, level=0.99)",
+        'confint(fit, test="Rao")',
+    ]
+    tables = ["vif(fit)", "tidy(fit, conf_int=True)", "glance(fit)", "extractAIC(fit, k=3)"]
+    return f"rprint({_pick(rng, *tables, *profiles * is_glm)})"
+
+
+def _in_r(program):
+    """The same program in R, where NaN is made to print as NA, as `rprint` shows it."""
+    program = re.sub(r'"([^"]*~[^"]*)"', r"\1", program)
+    program = re.sub(r'(weights|subset)="([^"]*)"', r"\1=\2", program)
+    program = re.sub(r"\b(tidy|glance)\((.*)\)\)", r"as.data.frame(broom::\1(\2)))", program)
+    for ours, theirs in {
+        "dict(": "list(",
+        "vif(": "car::vif(",
+        "best.anova": "best$anova",
+        "True": "TRUE",
+        "_": ".",
+    }.items():
+        program = program.replace(ours, theirs)
+    return f"rprint <- function(x) {{ if (is.numeric(x)) x[is.nan(x)] <- NA; print(x) }}\n{program}\n"
