@@ -3,17 +3,22 @@
 A printed digit can hang on rounding error, as where a term explains exactly nothing. A problem on
 which rstyle differs is set aside, and counted, only if R's own printout changes at that line when
 its rows are reordered and its predictors are moved in their last bits.
+
+No problem is made where rstyle departs from R on purpose. So a model that may gain terms has all
+its margins, as R's ``add1`` loses an interaction whose label it respells; a score test of added
+terms has no offset, which R counts twice; and several responses have no weights, which R refuses.
 """
 
 import re
 import sys
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
 
 from rstyle import RStyleError
 from tests.differential.compare import Problem, text_differences
-from tests.reference import run_python, run_r
+from tests.reference import R_ERROR, run_python, run_r
 
 COUNT = 1000
 _TERMS = ["x1", "x2", "x3", "f", "g", "log(pos)", "I(x1^2)", "x1:x2", "x1:f", "f:g", "flag"]
@@ -29,46 +34,61 @@ _FAMILIES = [
     ("Gamma", "size"),
     ("gaussian", "y"),
 ]
+_MEASURES = [
+    "hatvalues", "rstandard", "rstudent", "cooks_distance", "dffits", "dfbetas", "dfbeta", "covratio",
+]  # fmt: skip
 _PERTURBATIONS = 8
 
 
 def run(rng, count):
     problems = [_problem(rng) for _ in range(count)]
-    suspects = [
+    printouts = zip(run_r([p.r_program() for p in problems]), map(_ours, problems), strict=True)
+    suspects = [(p, *both) for p, both in zip(problems, printouts, strict=True) if not _agree(*both)]
+    shaken = [_shaken(p, rng).r_program() for p, *_ in suspects for _ in range(_PERTURBATIONS)]
+    others = iter(run_r(shaken))
+    real = [
         problem
-        for problem, theirs in zip(problems, run_r([p.r_program() for p in problems]), strict=True)
-        if not _agree(theirs, _ours(problem))
+        for problem, theirs, ours in suspects
+        if not _is_noise(theirs, ours, [next(others) for _ in range(_PERTURBATIONS)])
     ]
-    real = [problem for problem in suspects if not _is_noise(problem, rng)]
     print(f"inference: R's own answer is noise in {len(suspects) - len(real)}", file=sys.stderr)
-    yield from text_differences(real, _agree) if real else ()
+    yield from text_differences(real, _agree)
 
 
 def _ours(problem):
     try:
         return run_python(problem.python, **problem.variables)
     except RStyleError:
-        return "R ERROR: "
+        return R_ERROR
 
 
 def _agree(theirs, ours):
-    """`rprint` shows NaN as NA; two refusals agree."""
-    return theirs == ours or ("R ERROR: " in theirs and ours == "R ERROR: ")
+    return theirs == ours or (R_ERROR in theirs and ours == R_ERROR)
 
 
-def _is_noise(problem, rng):
+def _shaken(problem, rng):
     frame = problem.variables["d"]
-    shaken = [problem]
-    for _ in range(_PERTURBATIONS):
-        moved = {
+    frame = frame.assign(
+        **{
             name: frame[name] * (1 + 4e-16 * rng.integers(-2, 3, len(frame)))
-            for name in ("x1", "x2", "x3", "y", "w")
+            for name in ("x1", "x2", "x3", "y")
         }
-        shaken.append(problem._replace(variables={"d": frame.assign(**moved)}))
-    theirs, *others = (text.split("\n") for text in run_r([p.r_program() for p in shaken]))
-    ours = _ours(problem).split("\n")
-    first = next(i for i, (a, b) in enumerate(zip([*theirs, 0], [*ours, 1], strict=False)) if a != b)
-    return any(other[first : first + 1] != theirs[first : first + 1] for other in others)
+    )
+    by_row = any(name in problem.python for name in _MEASURES)
+    return problem._replace(variables={"d": frame if by_row else frame.sample(frac=1, random_state=rng)})
+
+
+def _is_noise(theirs, ours, shaken):
+    """Whether R itself is unsteady at the first line on which we differ."""
+    lines = theirs.split("\n")
+    at = next(i for i, (a, b) in enumerate(zip_longest(lines, ours.split("\n"))) if a != b)
+    return any(text.split("\n")[at : at + 1] != lines[at : at + 1] for text in shaken)
+
+
+def _with_margins(terms):
+    """The terms and the main effects of their interactions, main effects first."""
+    mains = [part for term in terms for part in term.split(":")]
+    return list(dict.fromkeys([*mains, *terms]))
 
 
 def _frame(rng):
@@ -120,8 +140,14 @@ def _problem(rng):
     chosen, spare = terms[:size], terms[size : size + 3]
     if rng.random() < 0.1 and task != "other":
         chosen += ["x1", "x2", "I(x1 + x2)"]
+    scoped = task == "add1" or (task in ("drop1", "step") and rng.random() < 0.6)
+    if scoped:
+        chosen = _with_margins(chosen)
+        spare = [term for term in _with_margins(spare) if term not in chosen] or ["pos"]
     ending = _pick(rng, *[""] * 8, " - 1", " + offset(0.01 * pos)")
-    extras = f", family={family}" * is_glm + _pick(rng, *[""] * 4, ', weights="w"', ', weights="w0"')
+    extras = f", family={family}" * is_glm
+    if "y2" not in response:
+        extras += _pick(rng, *[""] * 4, ', weights="w"', ', weights="w0"')
     extras += _pick(rng, *[""] * 5, ", na_action=na_exclude", ', subset="pos > 1.5"')
 
     def fit(name, used):
@@ -132,6 +158,8 @@ def _problem(rng):
     tests = ["", "F", "Chisq", *["LRT", "Rao"] * is_glm]
     if task in ("anova", "compare"):
         tests = [*tests, "Cp"] if is_glm or task == "compare" else [""]
+    if task in ("add1", "step") and "offset" in ending:
+        tests = tests[:4]
     if "y2" in response:
         tests = ["", "Wilks", "Hotelling-Lawley", "Roy", "Spherical"]
     test = _pick(rng, *tests)
@@ -143,7 +171,7 @@ def _problem(rng):
         models = _pick(rng, "small, fit", "small, fit, large", "large, fit", "fit, large, small")
         program += f"print(anova({models}{test}))"
     elif task in ("drop1", "add1", "step"):
-        program += _selection(rng, task, chosen, spare, test)
+        program += _selection(rng, task, chosen, spare if scoped else [], test)
     elif task == "influence":
         program += _influence(rng, is_glm)
     else:
@@ -155,19 +183,19 @@ def _selection(rng, task, chosen, spare, test):
     options = test + _pick(rng, "", "", "", ", k=3.5", ", scale=2")
     upper = f'"~ . + {" + ".join(spare)}"'
     if task == "drop1":
-        scope = _pick(rng, "", "", ', "~ ."')
+        scope = ', "~ ."' if spare else ""
         return f"print(drop1(fit{scope}{options}))"
     if task == "add1":
         return f"print(add1(fit, {upper}{options}))"
-    scope = _pick(rng, "", f", {upper}", f', dict(lower="~ {chosen[0]}", upper={upper})')
-    direction = _pick(rng, "", "", *(f', direction="{d}"' for d in ("both", "forward", "backward")))
+    scope = _pick(rng, f", {upper}", f', dict(lower="~ {chosen[0]}", upper={upper})') if spare else ""
+    directions = ("both", "forward", "backward") if spare else ("backward",)
+    direction = _pick(rng, "", "", *(f', direction="{name}"' for name in directions))
     return f"best = step(fit{scope}{direction}{options})\nprint(best)\nrprint(best.anova)"
 
 
 def _influence(rng, is_glm):
     kind = f'rstandard(fit, type="{"pearson" if is_glm else "predictive"}")'
-    names = ["hatvalues", "rstandard", "rstudent", "cooks_distance", "dffits", "dfbetas", "dfbeta"]
-    return f"rprint({_pick(rng, kind, 'covratio(fit)', *(f'{name}(fit)' for name in names))})"
+    return f"rprint({_pick(rng, kind, *(f'{name}(fit)' for name in _MEASURES))})"
 
 
 def _other(rng, is_glm):
