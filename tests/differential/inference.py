@@ -1,7 +1,7 @@
 """anova, drop1, add1, step, profile intervals, influence, vif and broom's tables of lm and glm.
 
 A printed digit can hang on rounding error, as where a term explains exactly nothing. A problem on
-which rstyle differs is set aside, and counted, only if R's own printout changes at that line when
+which rstyle differs is set aside, and counted, only if R's own printout changes at that word when
 its rows are reordered and its predictors are moved in their last bits.
 
 No problem is made where rstyle departs from R on purpose. So a model that may gain terms has all
@@ -37,7 +37,12 @@ _FAMILIES = [
 _MEASURES = [
     "hatvalues", "rstandard", "rstudent", "cooks_distance", "dffits", "dfbetas", "dfbeta", "covratio",
 ]  # fmt: skip
-_PERTURBATIONS = 8
+_PERTURBATIONS = 12
+_IN_ORDER = """in_order <- function(x) {
+  rows <- order(as.integer(rownames(as.matrix(x))))
+  if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows]
+}
+"""
 
 
 def run(rng, count):
@@ -75,14 +80,15 @@ def _shaken(problem, rng):
         }
     )
     by_row = any(name in problem.python for name in _MEASURES)
-    return problem._replace(variables={"d": frame if by_row else frame.sample(frac=1, random_state=rng)})
+    program = problem.r.replace("print(x) }", "print(in_order(x)) }") if by_row else problem.r
+    return Problem(_IN_ORDER + program, "", {"d": frame.sample(frac=1, random_state=rng)})
 
 
 def _is_noise(theirs, ours, shaken):
-    """Whether R itself is unsteady at the first line on which we differ."""
-    lines = theirs.split("\n")
-    at = next(i for i, (a, b) in enumerate(zip_longest(lines, ours.split("\n"))) if a != b)
-    return any(text.split("\n")[at : at + 1] != lines[at : at + 1] for text in shaken)
+    """Whether R itself is unsteady at the first word on which we differ."""
+    words = theirs.split()
+    at = next((i for i, (a, b) in enumerate(zip_longest(words, ours.split())) if a != b), None)
+    return at is not None and any(s.split()[at : at + 1] != words[at : at + 1] for s in shaken)
 
 
 def _with_margins(terms):

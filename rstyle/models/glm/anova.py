@@ -21,7 +21,7 @@ from ..lm.anova_table import (
     mallows_cp,
 )
 from .fit import Iterate
-from .selection_fits import Working, score, submodels, working, working_of
+from .selection_fits import Working, own_fit, score, submodels, working, working_of
 
 if TYPE_CHECKING:
     from .result import Glm
@@ -33,8 +33,8 @@ def sequential_table(model: "Glm", test: str | None, dispersion: float | None) -
     """What each term adds to those before it. A `test` of "auto" is the family's own."""
     source, encoding = model.source, model.encoding
     choices = [range(span.stop) for span in encoding.spans]
-    fits = [*submodels(model, source, choices[:-1]), model.fit.irls] if choices else []
-    dfs = [model.df_null, *(model.nobs() - fit.solution.rank for fit in fits)]
+    fits = [*submodels(model, source, choices[:-1]), own_fit(model)] if choices else []
+    dfs = [model.df_null, *(model.nobs() - fit.rank for fit in fits)]
     deviances = [model.null_deviance, *(fit.deviance for fit in fits)]
     cells: dict[str, Column] = {
         "Df": decreases(dfs),

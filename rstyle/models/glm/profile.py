@@ -6,33 +6,24 @@ again. The signed root of the rise in deviance is nearly linear in it, and so in
 
 import math
 from collections.abc import Sequence
-from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import ndtri
 
 from ...core.arithmetic import Floats
 from ...core.errors import InputError
-from ...core.threads import stop_if_abandoned
+from ...output.progress import Progress
 from ..lm.intervals import t_multiple
-from .fit import Irls
 from .profile_spline import crossings
-from .selection_fits import each, refit, score, warn_of_fits, working_of
+from .selection_batch import Submodel
+from .selection_fits import score, submodels, working_of
 
 if TYPE_CHECKING:
     from .result import Glm
 
-_STEPS_TO_LIMIT = 5  # If the deviance were quadratic.
+_STEPS_TO_REACH = 5  # If the deviance were quadratic.
 _MOST_STEPS = 9
-
-
-class Point(NamedTuple):
-    """The fit with a coefficient held at a `value`, and the signed `root` of its test."""
-
-    value: float
-    root: float
-    fit: Irls
 
 
 def profile_limits(model: "Glm", chosen: Sequence[int], share: float, test: str) -> Floats:
@@ -41,41 +32,48 @@ def profile_limits(model: "Glm", chosen: Sequence[int], share: float, test: str)
     df = math.inf
     if model.family.estimates_dispersion:
         df = model.source.counts[0] - model.encoding.width
-    if df <= 0 or not model.dispersion > 0:
-        return limits[chosen]
-    estimated = sorted(set(chosen).intersection(model.solution.kept.tolist()))
-    walk = partial(_walk, model, model.standard_errors(), t_multiple(share / 4, df), test)
-    sides = each(model.source, "Profiling", walk, [(j, s) for j in estimated for s in (-1, 1)])
-    warn_of_fits(model, [point.fit for side in sides for point in side])
-    for j, below, above in zip(estimated, sides[::2], sides[1::2], strict=True):
-        points = [*below[::-1], Point(model.solution.coefficients[j], 0, model.fit.irls), *above]
-        values, roots = np.array([point[:2] for point in points]).T
-        limits[j] = crossings(values, roots, ndtri([share, 1 - share]))
+    if df > 0 and model.dispersion > 0:
+        estimated = sorted(set(chosen).intersection(model.solution.kept.tolist()))
+        for j, points in _profiles(model, estimated, t_multiple(share / 4, df), test).items():
+            limits[j] = crossings(*np.array(sorted(points)).T, ndtri([share, 1 - share]))
     return limits[chosen]
 
 
-def _walk(
-    model: "Glm", errors: Floats, reach: float, test: str, way: tuple[int, int]
-) -> list[Point]:
-    """Step away from the estimate of one column, on one side, until the root passes `reach`."""
-    column, sign = way
-    source, kept, fit = model.source, model.solution.kept, model.fit.irls
-    points = []
-    for step in range(1, _MOST_STEPS + 1):
-        stop_if_abandoned()
-        distance = sign * step * (reach / _STEPS_TO_LIMIT) * errors[column]
-        value = model.solution.coefficients[column] + distance
-        fit = refit(model, source, kept, held={column: value}, start=fit.at.coefficients)
-        if test == "Rao":
-            rise = score(source, working_of(fit), None, centred=False) / model.dispersion
-        else:
-            rise = (fit.deviance - model.deviance) / model.dispersion
-        if not rise > -1e-3:
-            raise InputError(
-                "profiling has found a better solution, so original fit had not converged: "
-                f"see `{model.names()[column]}`."
-            )
-        points.append(Point(value, sign * math.sqrt(max(rise, 0)), fit))
-        if abs(points[-1].root) >= reach:
-            break
+def _profiles(
+    model: "Glm", columns: Sequence[int], reach: float, test: str
+) -> dict[int, list[tuple[float, float]]]:
+    """Values of each coefficient with their signed roots, out to `reach` on both sides."""
+    estimates, kept = model.solution.known, model.solution.kept.tolist()
+    strides = model.standard_errors() * (reach / _STEPS_TO_REACH)
+    points = {j: [(estimates[j], 0.0)] for j in columns}
+    walks = {(j, sign): estimates for j in columns for sign in (-1, 1)}  # Where each has got to.
+    with Progress("Profiling") as progress:
+        for step in range(1, _MOST_STEPS + 1):
+            if not walks:
+                break
+            held = np.zeros((len(walks), len(estimates)))
+            for row, (j, sign) in zip(held, walks, strict=True):
+                row[j] = estimates[j] + sign * step * strides[j]
+            others = [[i for i in kept if i != j] for j, _ in walks]
+            fits = submodels(model, model.source, others, held, np.array(list(walks.values())))
+            for (j, sign), row, fit in zip(list(walks), held, fits, strict=True):
+                root = _root(model, fit, test, j)
+                points[j].append((row[j], sign * root))
+                walks[j, sign] = fit.at.coefficients
+                if root >= reach:
+                    del walks[j, sign]
+            progress.advance()
     return points
+
+
+def _root(model: "Glm", fit: Submodel, test: str, column: int) -> float:
+    if test == "Rao":
+        rise = score(model.source, working_of(fit), None, centred=False) / model.dispersion
+    else:
+        rise = (fit.deviance - model.deviance) / model.dispersion
+    if not rise > -1e-3:
+        raise InputError(
+            "profiling has found a better solution, so original fit had not converged: "
+            f"see `{model.names()[column]}`."
+        )
+    return math.sqrt(max(rise, 0))

@@ -8,8 +8,8 @@ from ...core.errors import warn
 from ..lm.anova_table import AnovaTable, Column, ratio
 from ..lm.selection import Changes, Criterion, columns_without, gaussian_misfit, term_spans, widened
 from ..lm.selection_scope import Term
-from .fit import Irls
-from .selection_fits import score, submodels, working_of
+from .selection_batch import Submodel
+from .selection_fits import own_fit, score, submodels, working_of
 
 if TYPE_CHECKING:
     from .result import Glm
@@ -22,7 +22,7 @@ def deletions(model: "Glm", terms: Sequence[Term], criterion: Criterion) -> Anov
     scores = []
     if criterion.test == "Rao":
         scores = [score(source, working_of(fit), None, centred=True) for fit in fits]
-    changes = _changes(terms, False, [model.fit.irls, *fits])
+    changes = _changes(terms, False, [own_fit(model), *fits])
     return _table(model, changes, scores, source.counts[0], criterion)
 
 
@@ -36,8 +36,8 @@ def additions(model: "Glm", terms: Sequence[Term], criterion: Criterion) -> Anov
     return _table(model, _changes(terms, True, fits), scores, source.counts[0], criterion)
 
 
-def _changes(terms: Sequence[Term], adding: bool, fits: Sequence[Irls]) -> Changes:
-    return Changes(terms, adding, [f.solution.rank for f in fits], [f.deviance for f in fits])
+def _changes(terms: Sequence[Term], adding: bool, fits: Sequence[Submodel]) -> Changes:
+    return Changes(terms, adding, [f.rank for f in fits], [f.deviance for f in fits])
 
 
 def _table(

@@ -2,63 +2,84 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ...core.arithmetic import Floats, Ints
 from ...core.families import Family
 from ...core.least_squares import Triangle, solve
-from ...core.threads import parallel_map
+from ...core.threads import parallel_map, spans
 from ...formula.observations import Block, Observations, Source
 from ...output.progress import Progress
 from .fit import Irls, Iterate, irls
+from .selection_batch import Submodel, fit_together
 from .statistics import is_extreme, warn_of_iterations
 
 if TYPE_CHECKING:
     from .result import Glm
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 Working = Callable[[Block], tuple[Floats, Floats]]  # Gives working residuals and their weights.
 
+_BATCH_CELLS = 1 << 22
 
-def each(
-    source: Source, title: str, job: Callable[[Item], Result], items: Sequence[Item]
-) -> list[Result]:
-    """Run jobs that fit models, side by side where that pays."""
-    threaded = isinstance(source, Observations) and not source.is_small and len(items) > 1
-    results = []
-    with Progress(title, len(items), "fit") as progress:
-        for result in (parallel_map if threaded else map)(job, items):
-            results.append(result)
+
+def own_fit(model: "Glm") -> Submodel:
+    """The model's fit, as one among its submodels."""
+    return Submodel(model.rank, model.deviance, model.fit.irls.at, model.fit.irls.before)
+
+
+def submodels(
+    model: "Glm",
+    source: Source,
+    choices: Sequence[Sequence[int]],
+    held: Floats | None = None,
+    start: Floats | None = None,
+) -> list[Submodel]:
+    """A fit for each choice of columns, under the model's family and control, with R's warnings.
+
+    `held` and `start` have a row for each: the coefficients of the other columns (by default 0),
+    and where the iterations begin.
+    """
+    count, width = len(choices), source.encoding.width
+    free = np.zeros((count, width), dtype=bool)
+    for row, columns in zip(free, choices, strict=True):
+        row[list(columns)] = True
+    held = np.zeros(free.shape) if held is None else held
+    fit = partial(fit_together, source, model.family, model.control)
+    fits: list[Any] = []
+    with Progress("Fitting submodels", count, "fit") as progress:
+        for batch in spans(count, max(1, _BATCH_CELLS // max(1, width) ** 2)):
+            size = batch.stop - batch.start
+            if 0 < width <= 3 * size + 10 and not model.control.trace:
+                fits += fit(free[batch], held[batch], None if start is None else start[batch])
+            else:
+                fits += [None] * size
+        left = [i for i in range(count) if fits[i] is None]
+        progress.advance(count - len(left))
+
+        def alone(i: int) -> Irls:
+            return irls(
+                source,
+                model.family,
+                model.control,
+                columns=choices[i],
+                held={int(j): held[i, j] for j in np.flatnonzero(held[i])},
+                start=None if start is None else start[i],
+                closing=lambda *_: partial(_extreme, model.family),
+            )
+
+        threaded = isinstance(source, Observations) and not source.is_small and len(left) > 1
+        mapper = parallel_map if threaded and not model.control.trace else map
+        for i, found in zip(left, mapper(alone, left), strict=True):
+            warn_of_iterations(model.family, found, found.closing)
+            fits[i] = Submodel(found.solution.rank, found.deviance, found.at, found.before)
             progress.advance()
-    return results
-
-
-def refit(model: "Glm", source: Source, columns: Sequence[int] | Ints, **options: Any) -> Irls:
-    """Fit some columns under the model's family and control. See `irls` for the options."""
-    closing = partial(_extreme, model.family)
-    return irls(
-        source, model.family, model.control, columns=columns, closing=lambda *_: closing, **options
-    )
+    return fits
 
 
 def _extreme(family: Family, block: Block, eta: Floats, mu: Floats) -> int:
     return int(is_extreme(family, mu))
-
-
-def warn_of_fits(model: "Glm", fits: Sequence[Irls]) -> None:
-    """Give R's warnings about some refits, once for each way of ending."""
-    for fit in {(f.converged, f.boundary, bool(f.closing)): f for f in fits}.values():
-        warn_of_iterations(model.family, fit, fit.closing)
-
-
-def submodels(model: "Glm", source: Source, choices: Sequence[Sequence[int]]) -> list[Irls]:
-    """A fit for each choice of columns."""
-    fits = each(source, "Fitting submodels", partial(refit, model, source), choices)
-    warn_of_fits(model, fits)
-    return fits
 
 
 def working(at: Iterate, before: Iterate, block: Block) -> tuple[Floats, Floats]:
@@ -83,6 +104,6 @@ def score(
     return float(effects @ effects - (total * total / weight if centred else 0))
 
 
-def working_of(fit: Irls) -> Working:
+def working_of(fit: Submodel) -> Working:
     """The working residuals and weights of a fit, for `score`."""
     return partial(working, fit.at, fit.before)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from scipy.linalg import eigh
 
-from ...core.arithmetic import Floats
+from ...core.arithmetic import Floats, r_round
 from ...core.checks import check_choice
 from ...core.errors import InputError
 from ...core.householder import decompose
@@ -59,10 +59,11 @@ class MultivariateTest:
             epsilon = spread.sum() ** 2 / (spread @ spread) / size
             adjusted = ratio((df + 1) * size * epsilon - 2, size * (df - size * epsilon))
             names = ["F", "num Df", "den Df", "Pr(>F)", "G-G Pr", "H-F Pr"]
+            texts = format_numbers([r_round(epsilon, 4), r_round(adjusted, 4)], na="NaN")
             notes = [
                 *notes,
-                f"Greenhouse-Geisser epsilon: {epsilon:.4f}",
-                f"Huynh-Feldt epsilon:        {adjusted:.4f}",
+                f"Greenhouse-Geisser epsilon: {texts[0]}",
+                f"Huynh-Feldt epsilon:        {texts[1]}",
                 "",
             ]
 
