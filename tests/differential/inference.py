@@ -48,7 +48,9 @@ _IN_ORDER = """in_order <- function(x) {
 def run(rng, count):
     problems = [_problem(rng) for _ in range(count)]
     printouts = zip(run_r([p.r_program() for p in problems]), map(_ours, problems), strict=True)
-    suspects = [(p, *both) for p, both in zip(problems, printouts, strict=True) if not _agree(*both)]
+    suspects = [
+        (p, *both) for p, both in zip(problems, printouts, strict=True) if not _agree(*both)
+    ]
     shaken = [_shaken(p, rng).r_program() for p, *_ in suspects for _ in range(_PERTURBATIONS)]
     others = iter(run_r(shaken))
     real = [
@@ -193,7 +195,9 @@ def _selection(rng, task, chosen, spare, test):
         return f"print(drop1(fit{scope}{options}))"
     if task == "add1":
         return f"print(add1(fit, {upper}{options}))"
-    scope = _pick(rng, f", {upper}", f', dict(lower="~ {chosen[0]}", upper={upper})') if spare else ""
+    scope = (
+        _pick(rng, f", {upper}", f', dict(lower="~ {chosen[0]}", upper={upper})') if spare else ""
+    )
     directions = ("both", "forward", "backward") if spare else ("backward",)
     direction = _pick(rng, "", "", *(f', direction="{name}"' for name in directions))
     return f"best = step(fit{scope}{direction}{options})\nprint(best)\nrprint(best.anova)"
@@ -228,4 +232,6 @@ def _in_r(program):
         "_": ".",
     }.items():
         program = program.replace(ours, theirs)
-    return f"rprint <- function(x) {{ if (is.numeric(x)) x[is.nan(x)] <- NA; print(x) }}\n{program}\n"
+    return (
+        f"rprint <- function(x) {{ if (is.numeric(x)) x[is.nan(x)] <- NA; print(x) }}\n{program}\n"
+    )

@@ -46,7 +46,9 @@ def _table(
     scale, test, k = criterion
     family, dispersion = model.family.family, scale or model.dispersion
     misfits = [
-        gaussian_misfit(deviance, rows, scale) if family == "gaussian" else ratio(deviance, dispersion)
+        gaussian_misfit(deviance, rows, scale)
+        if family == "gaussian"
+        else ratio(deviance, dispersion)
         for deviance in changes.deviances
     ]
     cells: dict[str, Column] = {"Deviance": changes.deviances}

@@ -14,8 +14,8 @@ from ...core.arithmetic import Bools, Floats
 from ...core.families import Family, weighted
 from ...core.threads import parallel_map, spans, stop_if_abandoned
 from ...formula.observations import Block, Source, added
+from .convergence import is_extreme
 from .fit import Control, Iterate
-from .statistics import is_extreme
 
 _HARMLESS_INFLATION = 1e5
 _CHUNK_CELLS = 1 << 15
@@ -67,7 +67,10 @@ def fit_together(
         deviances = sums.deviances
         settled = np.abs(deviances - previous) / (0.1 + np.abs(deviances)) < control.epsilon
         for i in np.flatnonzero(safe & settled):
-            iterates = Iterate(family, at[i]), Iterate(family, None if before is None else before[i])
+            iterates = (
+                Iterate(family, at[i]),
+                Iterate(family, None if before is None else before[i]),
+            )
             fits[active[i]] = Submodel(int(free[active[i]].sum()), float(deviances[i]), *iterates)
         left = going & ~settled
         if not left.any():

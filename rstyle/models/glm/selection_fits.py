@@ -12,9 +12,9 @@ from ...core.least_squares import Triangle, solve
 from ...core.threads import parallel_map, spans
 from ...formula.observations import Block, Observations, Source
 from ...output.progress import Progress
+from .convergence import is_extreme, warn_of_iterations
 from .fit import Irls, Iterate, irls
 from .selection_batch import Submodel, fit_together
-from .statistics import is_extreme, warn_of_iterations
 
 if TYPE_CHECKING:
     from .result import Glm

@@ -129,7 +129,9 @@ def read_test(
             design = build_design(make_recipe(given, idata)) if isinstance(given, str) else None
             basis = _matrix(given if design is None else design.matrix(), name, responses)
             projections[name] = basis @ np.linalg.pinv(basis)
-            lines = _rows_as_text(basis.T) if design is None else [design.frame.terms.formula.text()]
+            lines = (
+                _rows_as_text(basis.T) if design is None else [design.frame.terms.formula.text()]
+            )
             notes += [f"\nContrasts {title}", *lines, ""]
         contrasts = projections["M"] - projections["X"]
         contrasts[np.abs(contrasts) < 1e-12] = 0
@@ -154,4 +156,6 @@ def _matrix(given: Any, name: str, responses: int, axis: int = 0) -> Floats:
 
 
 def _rows_as_text(matrix: Floats) -> list[str]:
-    return [" ".join(row) for row in np.reshape(format_numbers(matrix.ravel().tolist()), matrix.shape)]
+    return [
+        " ".join(row) for row in np.reshape(format_numbers(matrix.ravel().tolist()), matrix.shape)
+    ]

@@ -69,12 +69,17 @@ def new_rows(newdata: Any, columns: Mapping[str, Any]) -> pd.DataFrame:
 
 def new_response(model: Regression, newdata: Any) -> Floats | None:
     """The response in new data, if that has its variables."""
-    recipe, response = model.source.template.frame.recipe.updated(data=newdata), model.formula.response
+    recipe, response = (
+        model.source.template.frame.recipe.updated(data=newdata),
+        model.formula.response,
+    )
     assert response is not None and recipe.data is not None
     if not all(name in recipe.data for name in symbols(response)):
         return None
     value = Evaluator(recipe.data, recipe.memory, new="newdata")(response)
-    return None if isinstance(value, Vector) and value.is_text else value.values.astype(float).ravel()
+    return (
+        None if isinstance(value, Vector) and value.is_text else value.values.astype(float).ravel()
+    )
 
 
 def training_rows(
