@@ -27,7 +27,7 @@ def hartigan_wong(state: State, iter_max: int, trace: Trace | None = None) -> Pa
             "Try a better set of initial `centers`."
         )
     shared = state.centres, state.anchors, state.clusters
-    blocks, distances = state.blocks(count), np.empty(k)
+    blocks, distances = state.blocks(count), state.distances
     calm, fault = 0, CONVERGED
     for iteration in range(1, iter_max + 1):
         state.end_pass()
@@ -74,11 +74,11 @@ def _quick_stage(state: State, trace: Trace | None) -> int | None:
     return None
 
 
-def lloyd(state: State, iter_max: int, largest: float) -> Partition:
+def lloyd(state: State, iter_max: int) -> Partition:
     """Lloyd's (1982) algorithm: label every row, then move every centre.
 
     Late passes move few rows, so the means are only adjusted for those. They then differ from R's
-    by rounding, within a bound that grows with `largest`, the largest absolute cell. A pass with a
+    by rounding, within a bound that grows with the largest absolute cell. A pass with a
     row that close to a tie is settled again with means made afresh, so the labels are always R's.
     """
     x, labels = state.x, state.labels
@@ -96,12 +96,12 @@ def lloyd(state: State, iter_max: int, largest: float) -> Partition:
         if x.size < _WORTH_ADJUSTING or len(moved) > len(x) / 8:
             slack = 0.0
             state.average(labels)
+            previous[:] = labels
         else:
             error = loops.adjust_averages(
                 x, moved, previous, labels, state.sums, state.centres, state.clusters
             )
-            slack = 2 * error * EPSILON * largest * math.sqrt(x.shape[1])
-        previous[:] = labels
+            slack = 2 * error * EPSILON * state.largest * math.sqrt(x.shape[1])
         state.end_pass()
     else:
         iteration, fault = iter_max + 1, OUT_OF_ITERATIONS
@@ -114,7 +114,7 @@ def macqueen(state: State, iter_max: int) -> Partition:
     """MacQueen's (1967) algorithm: the centres follow each row that moves."""
     state.assign()
     state.average(state.labels)
-    shared = state.centres, state.anchors, state.clusters, np.empty(len(state.centres))
+    shared = state.centres, state.anchors, state.clusters, state.distances
     blocks = state.blocks(len(state.x))
     for iteration in range(1, iter_max + 1):
         state.end_pass()

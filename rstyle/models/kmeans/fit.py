@@ -9,9 +9,11 @@ from ...core.arithmetic import Floats, Ints, extended_sum
 from ...core.errors import InputError
 from ...core.random.sampling import sample_positions
 from ...core.threads import parallel_map
+from ...core.vectors import Matrix, Vector
 from ...output.progress import Progress
 from . import loops
 from .algorithms import hartigan_wong, lloyd, macqueen
+from .cells import LARGEST_CELL, check_range, copy_rows, row_blocks
 from .partition import Partition, warn_of_faults
 from .state import State
 from .text import Trace
@@ -63,6 +65,7 @@ def best_partition(
             raise InputError(
                 f"`centers` must be distinct, but row {repeat} repeats an earlier one."
             )
+        largest = max(largest, np.abs(centres).max())
     if k == 1:
         algorithm = "MacQueen"
     if algorithm == "Hartigan-Wong" and k == len(x):
@@ -74,12 +77,12 @@ def best_partition(
     with Progress("kmeans", *((len(starts), "start") if several else (None, "pass"))) as progress:
 
         def run(rows: Ints) -> Partition:
-            state = State(x, points[rows], lambda: progress.advance(not several))
+            state = State(x, points[rows], largest, lambda: progress.advance(not several))
             if algorithm == "Hartigan-Wong":
                 return hartigan_wong(state, iter_max, trace)
             if algorithm == "MacQueen":
                 return macqueen(state, iter_max)
-            return lloyd(state, iter_max, largest)
+            return lloyd(state, iter_max)
 
         threaded = several and trace is None and x.size * k >= _WORTH_THREADS
         best, least = None, np.inf
@@ -93,8 +96,25 @@ def best_partition(
     return best
 
 
-def nearest_centres(x: Floats, centres: Floats) -> loops.Labels:
-    """The nearest centre to each row, from 0; the first on a tie."""
-    state = State(x, centres)
-    state.assign()
-    return state.labels
+def nearest_centres(new: Matrix, centres: Floats) -> Vector:
+    """The number of the centre nearest to each row, the first on a tie; NA for a row with an NA."""
+    numbers = np.empty(len(new), dtype=np.int64)
+    missing = np.zeros(len(new), dtype=bool)
+    largest_centre = np.fmax.reduce(np.abs(centres), axis=None)
+
+    def label(rows: slice) -> bool:
+        block = np.empty(new.values[rows].shape)
+        largest = copy_rows(new.values[rows], block)
+        if np.isnan(largest):
+            unknown = np.isnan(block)
+            missing[rows], block[unknown] = unknown.any(axis=1), 0.0
+            largest = copy_rows(block, block)
+        state = State(block, centres, max(largest, largest_centre))
+        state.assign()
+        np.add(state.labels, 1, out=numbers[rows])
+        return largest <= LARGEST_CELL
+
+    blocks = row_blocks(new.values)
+    if not blocks or not all((parallel_map if len(blocks) > 1 else map)(label, blocks)):
+        check_range(new, "newdata", allow_na=True)
+    return Vector("integer", numbers, missing)

@@ -39,8 +39,11 @@ CLUSTER = np.dtype(
 # Bounds are loosened by far more than rounding or underflow could move them.
 _OVER, _UNDER, _TINY = 1 + 1e-9, 1 - 1e-9, 1e-150
 
-compiled = njit(cache=True, nogil=True, error_model="numpy")
-helper = njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+# No loop allocates, so Numba's reference counting is left out. That and the unused wrappers are
+# much of the time that the first call spends compiling.
+OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+compiled = njit(cache=True, nogil=True, **OPTIONS)
+helper = njit(forceinline=True, no_cpython_wrapper=True, **OPTIONS)
 
 
 @helper
@@ -64,6 +67,58 @@ def two_distances(x: Floats, i: int, centres: Floats, a: int, b: int) -> tuple[f
         to_a += from_a * from_a
         to_b += from_b * from_b
     return to_a, to_b
+
+
+@helper
+def all_distances(x: Floats, i: int, centres: Floats, out: Floats) -> None:
+    """The squared distance from row `i` to every centre. Four sums at once hide their latency."""
+    last = len(centres) - 1
+    for first in range(0, last + 1, 4):
+        a = np.uint32(first)
+        b = np.uint32(first + 1 if first + 1 < last else last)
+        c = np.uint32(first + 2 if first + 2 < last else last)
+        d = np.uint32(first + 3 if first + 3 < last else last)
+        to_a = to_b = to_c = to_d = 0.0
+        for j in range(x.shape[1]):
+            cell = x[i, j]
+            from_a, from_b = cell - centres[a, j], cell - centres[b, j]
+            from_c, from_d = cell - centres[c, j], cell - centres[d, j]
+            to_a += from_a * from_a
+            to_b += from_b * from_b
+            to_c += from_c * from_c
+            to_d += from_d * from_d
+        out[a], out[b], out[c], out[d] = to_a, to_b, to_c, to_d
+
+
+@helper
+def least_other(distances: Floats, own: int, second: int) -> float:
+    """The least of the distances to centres other than these two."""
+    least = math.inf
+    for c in range(len(distances)):
+        if (c != own) & (c != second) & (distances[c] < least):
+            least = distances[c]
+    return least
+
+
+@helper
+def relabel(i: int, distances: Floats, labels: Labels, rows: Records, clusters: Records) -> float:
+    """Give row `i` its two nearest centres, the first on a tie; return a lower bound on the gap."""
+    own = second = 0
+    to_own = to_second = to_rest = math.inf
+    for c in range(len(distances)):
+        distance = distances[c]
+        if distance < to_rest:
+            to_rest = distance
+            if distance < to_own:
+                own, second, to_own, to_second, to_rest = c, own, distance, to_own, to_second
+            elif distance < to_second:
+                second, to_second, to_rest = c, distance, to_second
+    row, upper, lower = rows[i], at_most(to_own), at_least(to_second)
+    labels[i], row["second"] = own, second
+    row["to_own"] = upper - clusters[own]["credit"]
+    row["to_second"] = lower + clusters[second]["credit"]
+    row["to_rest"] = at_least(to_rest) + clusters[len(distances)]["credit"]
+    return lower - upper
 
 
 @helper
@@ -99,107 +154,6 @@ def drop_anchors(centres: Floats, anchors: Floats, clusters: Records) -> None:
 
 
 @compiled
-def unsettled_rows(
-    labels: Labels, rows: Records, clusters: Records, slack: float, found: Labels
-) -> int:
-    """List the rows whose bounds no longer show their own centre nearest by `slack`."""
-    count, any_reach = 0, clusters[len(clusters) - 1]["reach"]
-    for i in range(len(labels)):
-        row = rows[i]
-        own = row["to_own"] + clusters[labels[i]]["reach"] + slack
-        second = row["to_second"] - clusters[row["second"]]["reach"]
-        found[count] = i
-        count += not ((own < second) & (own < row["to_rest"] - any_reach))
-    return count
-
-
-@compiled
-def compare_two(
-    x: Floats,
-    centres: Floats,
-    labels: Labels,
-    rows: Records,
-    clusters: Records,
-    slack: float,
-    found: Labels,
-) -> int:
-    """Settle the `found` rows that are a contest between two centres, and list the others."""
-    count, any_reach = 0, clusters[len(centres)]["reach"]
-    for position in range(len(found)):
-        i = found[position]
-        row = rows[i]
-        own, second = labels[i], row["second"]
-        to_own, to_second = two_distances(x, i, centres, own, second)
-        if to_second < to_own:
-            own, second, to_own, to_second = second, own, to_second, to_own
-        upper, lower = at_most(to_own), at_least(to_second)
-        labels[i], row["second"] = own, second
-        row["to_own"] = upper - clusters[own]["credit"]
-        row["to_second"] = lower + clusters[second]["credit"]
-        found[count] = i
-        count += not ((upper + slack < lower) & (upper + slack < row["to_rest"] - any_reach))
-    return count
-
-
-@compiled
-def compare_all(
-    x: Floats,
-    centres: Floats,
-    labels: Labels,
-    rows: Records,
-    clusters: Records,
-    slack: float,
-    found: Labels,
-    tile: Floats,
-) -> bool:
-    """Give the `found` rows their two nearest centres, the first on a tie.
-
-    Rows are transposed into `tile`, which has six spare rows, so that the loops vectorise over
-    them. Returns whether any row is within `slack` of a tie.
-    """
-    k, width = centres.shape
-    squared, least, next_least = tile[width], tile[width + 1], tile[width + 2]
-    third_least, nearest, next_nearest = tile[width + 3], tile[width + 4], tile[width + 5]
-    close = False
-    for start in range(0, len(found), tile.shape[1]):
-        count = len(found) - start if len(found) - start < tile.shape[1] else tile.shape[1]
-        for t in range(count):
-            i = found[start + t]
-            for j in range(width):
-                tile[j, t] = x[i, j]
-            least[t] = next_least[t] = third_least[t] = math.inf
-            squared[t] = nearest[t] = next_nearest[t] = 0.0
-        for c in range(k):
-            for j in range(0, width - 1, 2):
-                left, right = centres[c, j], centres[c, j + 1]
-                lefts, rights = tile[j], tile[j + 1]
-                for t in range(count):
-                    a, b = lefts[t] - left, rights[t] - right
-                    squared[t] = squared[t] + a * a + b * b
-            last, lasts, odd = centres[c, width - 1], tile[width - 1], float(width % 2)
-            for t in range(count):
-                a = (lasts[t] - last) * odd
-                new, squared[t] = squared[t] + a * a, 0.0
-                first, second, third = least[t], next_least[t], third_least[t]
-                best, runner_up = nearest[t], next_nearest[t]
-                third_least[t] = second if new < second else new if new < third else third
-                next_least[t] = first if new < first else new if new < second else second
-                next_nearest[t] = best if new < first else c if new < second else runner_up
-                least[t] = new if new < first else first
-                nearest[t] = c if new < first else best
-        for t in range(count):
-            i = found[start + t]
-            row = rows[i]
-            labels[i], row["second"] = nearest[t], next_nearest[t]
-            upper, lower = at_most(least[t]), at_least(next_least[t])
-            row["to_own"] = upper - clusters[labels[i]]["credit"]
-            row["to_second"] = lower + clusters[row["second"]]["credit"]
-            row["to_rest"] = at_least(third_least[t]) + clusters[k]["credit"]
-            close |= upper + slack >= lower
-    return close
-
-
-@compiled
 def average(x: Floats, labels: Labels, sums: Floats, centres: Floats, clusters: Records) -> None:
     """Put each centre at its cluster's mean, adding up the rows in order."""
     k, width = centres.shape
@@ -228,7 +182,7 @@ def adjust_averages(
     centres: Floats,
     clusters: Records,
 ) -> float:
-    """Update the means for the `moved` rows alone.
+    """Update the means, and the `previous` labels, for the `moved` rows alone.
 
     Returns how far a coordinate may now be from that of `average`, in units of machine epsilon
     times the largest cell of `x`.
@@ -237,6 +191,7 @@ def adjust_averages(
     for position in range(len(moved)):
         i = moved[position]
         old, new = previous[i], labels[i]
+        previous[i] = new
         clusters[old]["size"] -= 1.0
         clusters[new]["size"] += 1.0
         clusters[old]["terms"] += 1.0

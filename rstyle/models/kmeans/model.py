@@ -23,9 +23,10 @@ from ...frames.labels import (
     label_texts,
     labelled_matrix,
 )
-from ...frames.matrices import check_cells, read_matrix, read_new_matrix
+from ...frames.matrices import read_matrix, read_new_matrix
 from ...output.printable import Printable, printing_digits
 from ...output.values import shown_count
+from .cells import own_copy
 from .partition import Partition
 from .summary import KMeansSummary, total_squares
 from .text import Trace, format_kmeans
@@ -34,7 +35,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _ALGORITHMS = ("Hartigan-Wong", "Lloyd", "Forgy", "MacQueen")
-_LARGEST_CELL = 1e140  # Sums of squares of such cells cannot overflow.
 _MOST_STARTS = 1_000_000
 
 
@@ -68,7 +68,7 @@ def kmeans(
     nstart = check_count("nstart", nstart, at_least=1, at_most=_MOST_STARTS)
     algorithm = check_choice("algorithm", algorithm, _ALGORITHMS).replace("Forgy", "Lloyd")
     level = check_count("trace", int(trace) if isinstance(trace, bool | np.bool_) else trace)
-    rows, largest = _own_copy(_indexed(read_matrix(x, "x"), x), "x")
+    rows, largest = own_copy(_indexed(read_matrix(x, "x"), x), "x")
     start = _read_centers(centers, rows)
     tracer = Trace(level) if level else None
     partition = best_partition(rows.values, largest, start, nstart, algorithm, iter_max, tracer)
@@ -81,19 +81,6 @@ def _indexed(matrix: Matrix, source: object) -> Matrix:
     if matrix.index is None and is_frame(source):
         return replace(matrix, index=automatic_index(len(matrix)))
     return matrix
-
-
-def _own_copy(matrix: Matrix, name: str) -> tuple[Matrix, float]:
-    """A checked copy in row order, and its largest absolute cell."""
-    values = np.add(matrix.values, 0.0, order="C")  # Adding 0 gives -0 the same bits as 0.
-    largest = max(values.max(), -values.min()) if values.size else np.nan
-    if not largest <= _LARGEST_CELL:
-        check_cells(matrix, name)
-        raise InputError(
-            f"`{name}` has a value of size {largest:.3g}, and past {_LARGEST_CELL:g} sums of "
-            "squares can overflow. Rescale it."
-        )
-    return Matrix(values, matrix.columns, matrix.index), float(largest)
 
 
 def _read_centers(centers: Any, x: Matrix) -> Floats | int:
@@ -112,7 +99,7 @@ def _read_centers(centers: Any, x: Matrix) -> Floats | int:
         raise InputError(f"`centers` has {count} rows, but `x` has only {len(x)}.")
     if given.columns and x.columns and set(given.columns) == set(x.columns):
         given = read_matrix(centers, "centers", x.columns)
-    return _own_copy(given, "centers")[0].values
+    return own_copy(given, "centers")[0].values
 
 
 def _per_row(values: Any, index: pd.Index | None) -> Any:
@@ -200,12 +187,7 @@ class KMeans(Printable):
         centres = self._partition.centres
         new = read_new_matrix(newdata, "newdata", self._x.columns, centres.shape[1])
         new = _indexed(new, newdata)
-        missing = None
-        if np.isnan(new.values).any():
-            missing = new.is_na()
-            new = replace(new, values=np.where(np.isnan(new.values), 0.0, new.values))
-        labels = nearest_centres(_own_copy(new, "newdata")[0].values, centres)
-        numbers = Vector("integer", np.add(labels, 1, dtype=np.int64), missing)
+        numbers = nearest_centres(new, centres)
         return _per_row(numbers.to_array(), new.index)
 
     def summary(self) -> KMeansSummary:

@@ -1,37 +1,48 @@
 """A clustering in progress, and the steps that all three algorithms take on it."""
 
 from collections.abc import Callable
+from functools import cached_property, partial
 
 import numpy as np
 
-from ...core.arithmetic import Floats
+from ...core.arithmetic import Floats, Ints
 from ...core.threads import parallel_map, spans, stop_if_abandoned, thread_count
-from . import loops
+from . import loops, nearest_loops
 from .partition import Partition
 
 # A block of rows takes at most this many multiplications, so Ctrl-C is seen soon.
 _BLOCK_WORK = 1 << 27
-_WORTH_THREADS = 1 << 22
-_TILE_ROWS = 128
+_WORTH_SCREENING = 1 << 16
+_WORTH_THREADS = 1 << 24
+_ROW_OVERHEAD = 200  # Fetching a row costs about as much as this many multiplications.
+_TILE_ROWS = 288
+_SINGLE_RANGE = 1e12
+
+_Screen = tuple[Floats, nearest_loops.Singles]
 
 
 class State:
     """Labels, centres and distance bounds for the rows of `x`, which is C-ordered.
 
-    `tick` is called after each pass over the rows.
+    `largest` is the largest absolute cell of `x` and `centres`. `tick` is called after each
+    pass over the rows.
     """
 
-    def __init__(self, x: Floats, centres: Floats, tick: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self, x: Floats, centres: Floats, largest: float, tick: Callable[[], None] = lambda: None
+    ) -> None:
         self.x = x
+        self.largest = largest
+        self.distances = np.empty(len(centres))
         self.centres = centres.copy()
         self.anchors = centres.copy()
         self.sums = np.empty(centres.shape)
         self.labels = np.zeros(len(x), dtype=np.uint32)
         self.rows = np.zeros(len(x), dtype=loops.ROW)
         self.clusters = np.zeros(len(centres) + 1, dtype=loops.CLUSTER)
-        self.block_rows = max(_TILE_ROWS, _BLOCK_WORK // (centres.size + 8 * len(centres)))
+        self.block_rows = max(1, _BLOCK_WORK // (centres.size + 8 * len(centres)))
         self._tick = tick
-        self._has_bounds = False
+        self._expiry: Floats | None = None
 
     @property
     def sizes(self) -> Floats:
@@ -49,30 +60,59 @@ class State:
 
     def assign(self, slack: float = 0.0) -> bool:
         """Label each row with its nearest centre; say whether any is within `slack` of a tie."""
-        count = len(self.x)
-        if count * self.centres.size < _WORTH_THREADS:
-            close = self._assign(self.x, self.labels, self.rows, slack)
+        count, cells = len(self.x), self.centres.size
+        if count * cells < _WORTH_SCREENING:
+            return self._compare_all(np.arange(count)) <= slack
+        few = False
+        if self._expiry is None:
+            self._expiry, found = np.zeros(count), np.arange(count)
         else:
-            parts = spans(count, min(self.block_rows, -(-count // thread_count())))
-            results = parallel_map(
-                lambda span: self._assign(self.x[span], self.labels[span], self.rows[span], slack),
-                parts,
+            (due,) = (self._expiry <= self.clusters["reach"][-1] + slack).nonzero()
+            flags = np.empty(len(due), dtype=bool)
+            nearest_loops.check_bounds(
+                self.labels, self.rows, self.clusters, slack, due, flags, self._expiry
             )
-            close = sum(results) > 0
-        self._has_bounds = True
-        return close
+            found = due.compress(flags)
+            few = len(found) < count / 2  # Otherwise comparing two centres first does not pay.
+        settle = partial(self._settle, few, self._screen(), slack)
+        if len(found) * (cells + _ROW_OVERHEAD) < _WORTH_THREADS:
+            return settle(found) <= slack
+        size = min(self.block_rows, -(-len(found) // thread_count()))
+        return min(parallel_map(settle, [found[span] for span in spans(len(found), size)])) <= slack
 
-    def _assign(self, x: Floats, labels: loops.Labels, rows: loops.Records, slack: float) -> bool:
+    def _screen(self) -> _Screen | None:
+        """The centres in the form that `screen_all` takes, if single precision can hold them."""
+        k, width = self.centres.shape
+        if k == 1 or not 1 / _SINGLE_RANGE < self.largest < _SINGLE_RANGE:
+            return None
+        shifted = self.centres - self._origin
+        weights = np.zeros((k, -(-width // 4) * 4 + 1), dtype=np.float32)
+        weights[:, :width] = -2 * shifted
+        weights[:, -1] = np.square(shifted).sum(axis=1)
+        return self._origin, weights
+
+    @cached_property
+    def _origin(self) -> Floats:
+        return np.sort(self.centres, axis=0)[(~np.isnan(self.centres[:, 0])).sum() // 2]
+
+    def _settle(self, few: bool, screen: _Screen | None, slack: float, found: Ints) -> float:
         stop_if_abandoned()
-        arguments = x, self.centres, labels, rows, self.clusters, slack
-        if self._has_bounds:
-            found = np.empty(len(x), dtype=np.uint32)
-            found = found[: loops.unsettled_rows(labels, rows, self.clusters, slack, found)]
-            found = found[: loops.compare_two(*arguments, found)]
-        else:
-            found = np.arange(len(x), dtype=np.uint32)
-        tile = np.empty((x.shape[1] + 6, min(len(x), _TILE_ROWS)))
-        return loops.compare_all(*arguments, found, tile)
+        known = self.labels, self.rows, self.clusters, slack
+        flags = np.empty(len(found), dtype=bool)
+        if few:
+            nearest_loops.compare_two(self.x, self.centres, *known, found, flags)
+            found = found.compress(flags)
+        if screen is not None:
+            height = screen[1].shape[1] - 1 + nearest_loops.SPARE_TILE_ROWS
+            tile = np.zeros((height, min(_TILE_ROWS, len(self.x))), dtype=np.float32)
+            nearest_loops.screen_all(self.x, *screen, *known, found, flags, tile)
+            found = found.compress(flags[: len(found)])
+        return self._compare_all(found)
+
+    def _compare_all(self, found: Ints) -> float:
+        return nearest_loops.compare_all(
+            self.x, self.centres, self.labels, self.rows, self.clusters, found, self.distances
+        )
 
     def average(self, labels: loops.Labels) -> None:
         """Move the centres to the means of the clusters that `labels` gives."""

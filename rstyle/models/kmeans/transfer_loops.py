@@ -4,52 +4,23 @@ Each covers a block of rows, so that the caller can stop between blocks. `before
 steps that the stage has taken ahead of the block. `loops` describes the bounds and the records.
 """
 
-import math
-
 import numpy as np
 
 from ...core.arithmetic import Floats
 from .loops import (
     Labels,
     Records,
+    all_distances,
     at_least,
     at_most,
     compiled,
     from_anchor,
     helper,
+    least_other,
+    relabel,
     set_odometer,
     two_distances,
 )
-
-
-@helper
-def _all_distances(x: Floats, i: int, centres: Floats, out: Floats) -> None:
-    """The squared distance from row `i` to every centre. Four sums at once hide their latency."""
-    last = len(centres) - 1
-    for first in range(0, last + 1, 4):
-        a = np.uint32(first)
-        b = np.uint32(first + 1 if first + 1 < last else last)
-        c = np.uint32(first + 2 if first + 2 < last else last)
-        d = np.uint32(first + 3 if first + 3 < last else last)
-        to_a = to_b = to_c = to_d = 0.0
-        for j in range(x.shape[1]):
-            cell = x[i, j]
-            from_a, from_b = cell - centres[a, j], cell - centres[b, j]
-            from_c, from_d = cell - centres[c, j], cell - centres[d, j]
-            to_a += from_a * from_a
-            to_b += from_b * from_b
-            to_c += from_c * from_c
-            to_d += from_d * from_d
-        out[a], out[b], out[c], out[d] = to_a, to_b, to_c, to_d
-
-
-@helper
-def _least_other(distances: Floats, own: int, second: int) -> float:
-    least = math.inf
-    for c in range(len(distances)):
-        if (c != own) & (c != second) & (distances[c] < least):
-            least = distances[c]
-    return least
 
 
 @helper
@@ -67,7 +38,7 @@ def _resize(c: int, change: float, centres: Floats, anchors: Floats, clusters: R
         worst["joining"] = cluster["joining"]
 
 
-@compiled
+@helper
 def _transfer(
     x: Floats, i: int, old: int, new: int, centres: Floats, anchors: Floats, clusters: Records
 ) -> None:
@@ -130,14 +101,14 @@ def optimal_transfers(
         cost = to_second * clusters[second]["joining"]
         rest = row["to_rest"] - worst["reach"]
         if not rest * abs(rest) * worst["joining"] > cost:
-            _all_distances(x, i, centres, distances)
+            all_distances(x, i, centres, distances)
             is_live = step < clusters[own]["live_until"]
             for c in range(len(centres)):
                 joining = clusters[c]["joining"]
                 tried = (c != own) & (c != former) & (is_live | (step < clusters[c]["live_until"]))
                 if tried & (distances[c] < cost / joining):
                     second, to_second, cost = np.uint32(c), distances[c], distances[c] * joining
-            row["to_rest"] = at_least(_least_other(distances, own, second)) + worst["credit"]
+            row["to_rest"] = at_least(least_other(distances, own, second)) + worst["credit"]
         moves = cost < to_own * clusters[own]["leaving"]
         if moves:
             own, second, to_own, to_second = second, own, to_second, to_own
@@ -215,18 +186,9 @@ def macqueen_transfers(
         lower = row["to_second"] - clusters[row["second"]]["reach"]
         if (upper < lower) & (upper < row["to_rest"] - worst["reach"]):
             continue
-        _all_distances(x, i, centres, distances)
-        own = second = 0
-        to_own = to_second = math.inf
-        for c in range(len(centres)):
-            if distances[c] < to_own:
-                own, second, to_own, to_second = c, own, distances[c], to_own
-            elif distances[c] < to_second:
-                second, to_second = c, distances[c]
-        labels[i], row["second"] = own, second
-        row["to_own"] = at_most(to_own) - clusters[own]["credit"]
-        row["to_second"] = at_least(to_second) + clusters[second]["credit"]
-        row["to_rest"] = at_least(_least_other(distances, own, second)) + worst["credit"]
+        all_distances(x, i, centres, distances)
+        relabel(i, distances, labels, rows, clusters)
+        own = labels[i]
         if own != old:
             old_size, new_size = clusters[old]["size"] - 1.0, clusters[own]["size"] + 1.0
             for j in range(x.shape[1]):
