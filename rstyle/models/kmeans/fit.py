@@ -3,22 +3,26 @@
 This module loads Numba, so `model` imports it only when it is needed.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from ...core.arithmetic import Floats, Ints, extended_sum
+from ...core.arithmetic import Floats, Ints
 from ...core.errors import InputError
 from ...core.random.sampling import sample_positions
 from ...core.threads import parallel_map
 from ...core.vectors import Matrix, Vector
 from ...output.progress import Progress
 from . import loops
-from .algorithms import hartigan_wong, lloyd, macqueen
+from .algorithms import lloyd, macqueen
 from .cells import LARGEST_CELL, check_range, copy_rows, row_blocks
-from .partition import Partition, warn_of_faults
+from .hartigan_wong import hartigan_wong, small_hartigan_wong
+from .partition import Partition, report_faults
 from .state import State
 from .text import Trace
 
 _WORTH_THREADS = 1 << 17
+_SMALL = 1 << 19
 
 
 def distinct_rows(x: Floats) -> Ints:
@@ -73,27 +77,30 @@ def best_partition(
             f"`centers` asks for {k} clusters of {k} rows, but Hartigan-Wong needs more rows "
             "than clusters."
         )
-    several = len(starts) > 1
+    several, work = len(starts) > 1, x.size * k
+    if algorithm == "Hartigan-Wong" and trace is None and work * len(starts) < _SMALL:
+        return _best(small_hartigan_wong(x, points[np.array(starts)], iter_max))
     with Progress("kmeans", *((len(starts), "start") if several else (None, "pass"))) as progress:
 
         def run(rows: Ints) -> Partition:
             state = State(x, points[rows], largest, lambda: progress.advance(not several))
             if algorithm == "Hartigan-Wong":
-                return hartigan_wong(state, iter_max, trace)
-            if algorithm == "MacQueen":
-                return macqueen(state, iter_max)
-            return lloyd(state, iter_max)
-
-        threaded = several and trace is None and x.size * k >= _WORTH_THREADS
-        best, least = None, np.inf
-        for partition in (parallel_map if threaded else map)(run, starts):
-            warn_of_faults(partition)
-            total = float(extended_sum(partition.within)) if several else 0.0
-            if best is None or total < least:
-                best, least = partition, total
+                partition = hartigan_wong(state, iter_max, trace)
+            else:
+                partition = (lloyd if algorithm == "Lloyd" else macqueen)(state, iter_max)
             progress.advance(several)
-    assert best is not None
-    return best
+            return partition
+
+        threaded = several and trace is None and work >= _WORTH_THREADS
+        return _best((parallel_map if threaded else map)(run, starts))
+
+
+def _best(partitions: Iterable[Partition]) -> Partition:
+    def total(partition: Partition) -> float:
+        report_faults(partition)
+        return float(np.add.accumulate(partition.within, dtype=np.longdouble)[-1])
+
+    return min(partitions, key=total)
 
 
 def nearest_centres(new: Matrix, centres: Floats) -> Vector:

@@ -64,7 +64,7 @@ def kmeans(
     """
     from .fit import best_partition
 
-    iter_max = check_count("iter_max", iter_max, at_least=1)
+    iter_max = check_count("iter_max", iter_max, at_least=1, at_most=2**31 - 1)
     nstart = check_count("nstart", nstart, at_least=1, at_most=_MOST_STARTS)
     algorithm = check_choice("algorithm", algorithm, _ALGORITHMS).replace("Forgy", "Lloyd")
     level = check_count("trace", int(trace) if isinstance(trace, bool | np.bool_) else trace)
@@ -72,8 +72,7 @@ def kmeans(
     start = _read_centers(centers, rows)
     tracer = Trace(level) if level else None
     partition = best_partition(rows.values, largest, start, nstart, algorithm, iter_max, tracer)
-    named = not is_automatic(rows.index) and getattr(x, "attrs", {}).get("rownames", True)
-    return KMeans(rows, partition, algorithm, named)
+    return KMeans(rows, partition, algorithm, _has_row_names(rows, x))
 
 
 def _indexed(matrix: Matrix, source: object) -> Matrix:
@@ -102,8 +101,18 @@ def _read_centers(centers: Any, x: Matrix) -> Floats | int:
     return own_copy(given, "centers")[0].values
 
 
-def _per_row(values: Any, index: pd.Index | None) -> Any:
-    return values if index is None else pd.Series(values, index=index, copy=False)
+def _has_row_names(matrix: Matrix, source: object) -> bool:
+    """Whether R's ``as.matrix`` would keep names for these rows."""
+    return not is_automatic(matrix.index) and getattr(source, "attrs", {}).get("rownames", True)
+
+
+def _per_row(values: Any, index: pd.Index | None, named: bool) -> Any:
+    if index is None:
+        return values
+    series = pd.Series(values, index=index, copy=False)
+    if not named:
+        series.attrs["names"] = False
+    return series
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -122,7 +131,7 @@ class KMeans(Printable):
     @cached_property
     def cluster(self) -> Any:
         """Each row's cluster: a Series for a frame or Series, otherwise an array."""
-        return _per_row(self._numbers, self._x.index)
+        return self.fitted("classes")
 
     @cached_property
     def centers(self) -> pd.DataFrame:
@@ -173,7 +182,7 @@ class KMeans(Printable):
     def fitted(self, method: str = "centers") -> Any:
         """Each row's centre, labelled by its cluster as in R; or, for "classes", its cluster."""
         if check_choice("method", method, ("centers", "classes")) == "classes":
-            return _per_row(self._numbers, self._x.index)
+            return _per_row(self._numbers, self._x.index, self._has_row_names)
         centres = self._partition.centres.take(self._partition.labels, axis=0)
         return labelled_matrix(centres, pd.Index(self._numbers, copy=False), self._x.columns)
 
@@ -188,7 +197,7 @@ class KMeans(Printable):
         new = read_new_matrix(newdata, "newdata", self._x.columns, centres.shape[1])
         new = _indexed(new, newdata)
         numbers = nearest_centres(new, centres)
-        return _per_row(numbers.to_array(), new.index)
+        return _per_row(numbers.to_array(), new.index, _has_row_names(new, newdata))
 
     def summary(self) -> KMeansSummary:
         """Sizes, centres and sums of squares."""

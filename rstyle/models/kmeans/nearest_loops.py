@@ -179,7 +179,7 @@ def compare_all(
     """Measure every distance as R does. Returns the least gap between a row's nearest two."""
     narrowest = math.inf
     for position in range(len(found)):
-        i = found[position]
+        i = np.uint64(found[position])
         all_distances(x, i, centres, distances)
         gap = relabel(i, distances, labels, rows, clusters)
         narrowest = gap if gap < narrowest else narrowest

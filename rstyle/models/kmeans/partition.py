@@ -1,12 +1,12 @@
-"""What one run of an algorithm ends with, and R's warnings about it."""
+"""What one run of an algorithm ends with, and R's complaints about it."""
 
 from typing import NamedTuple
 
 from ...core.arithmetic import Floats, Ints
-from ...core.errors import warn
+from ...core.errors import InputError, warn
 
 # R's `ifault` codes.
-CONVERGED, OUT_OF_ITERATIONS, OUT_OF_QUICK_STEPS = 0, 2, 4
+CONVERGED, EMPTY_CLUSTER, OUT_OF_ITERATIONS, OUT_OF_QUICK_STEPS = 0, 1, 2, 4
 QUICK_PASSES = 50
 
 
@@ -21,8 +21,13 @@ class Partition(NamedTuple):
     fault: int | None
 
 
-def warn_of_faults(partition: Partition) -> None:
-    """Give R's warnings for one start."""
+def report_faults(partition: Partition) -> None:
+    """Give R's error or warnings for one start."""
+    if partition.fault == EMPTY_CLUSTER:
+        raise InputError(
+            f"Cluster {partition.sizes.argmin() + 1} is an empty cluster: no row is nearest to its "
+            "centre. Try a better set of initial `centers`."
+        )
     if 0 in partition.sizes.tolist():
         warn("empty cluster: try a better set of initial centers")
     if partition.fault == OUT_OF_ITERATIONS:

@@ -41,22 +41,13 @@ class State:
         self.rows = np.zeros(len(x), dtype=loops.ROW)
         self.clusters = np.zeros(len(centres) + 1, dtype=loops.CLUSTER)
         self.block_rows = max(1, _BLOCK_WORK // (centres.size + 8 * len(centres)))
-        self._tick = tick
+        self.tick = tick
         self._expiry: Floats | None = None
 
     @property
-    def sizes(self) -> Floats:
-        """The number of rows in each cluster."""
-        return self.clusters["size"][:-1]
-
-    def blocks(self, count: int) -> list[tuple[int, Floats, loops.Labels, loops.Records]]:
-        """The first `count` rows in blocks: where each starts, its data, labels and bounds."""
-        if count == len(self.x) <= self.block_rows:
-            return [(0, self.x, self.labels, self.rows)]
-        return [
-            (span.start, self.x[span], self.labels[span], self.rows[span])
-            for span in spans(count, self.block_rows)
-        ]
+    def arrays(self) -> tuple[Floats, loops.Labels, loops.Records, Floats, Floats, loops.Records]:
+        """The arguments that every transfer loop starts with."""
+        return self.x, self.labels, self.rows, self.centres, self.anchors, self.clusters
 
     def assign(self, slack: float = 0.0) -> bool:
         """Label each row with its nearest centre; say whether any is within `slack` of a tie."""
@@ -121,12 +112,12 @@ class State:
     def end_pass(self) -> None:
         """Account for the centres' moves. Call it after `average`, before bounds are read."""
         loops.drop_anchors(self.centres, self.anchors, self.clusters)
-        self._tick()
+        self.tick()
 
     def result(self, iterations: int, fault: int | None, *, by_column: bool = False) -> Partition:
         """The partition as it stands. The order of its sums decides between tied starts."""
         within = np.zeros(len(self.centres))
         stride = 1 if by_column else self.x.shape[1]
         loops.within_squares(self.x, self.labels, self.centres, stride, within)
-        sizes = self.sizes.astype(np.int64)
+        sizes = self.clusters["size"][:-1].astype(np.int64)
         return Partition(self.labels, self.centres, sizes, within, iterations, fault)

@@ -1,7 +1,7 @@
 """The loops that move one row at a time: Hartigan and Wong's two stages, and MacQueen's pass.
 
-Each covers a block of rows, so that the caller can stop between blocks. `before` is the number of
-steps that the stage has taken ahead of the block. `loops` describes the bounds and the records.
+Each covers the rows from `start` to `stop`, so that the caller can pause between blocks. A step is
+one row's turn, and steps count from 1. `loops` describes the bounds and the records.
 """
 
 import numpy as np
@@ -78,22 +78,23 @@ def optimal_transfers(
     anchors: Floats,
     clusters: Records,
     distances: Floats,
-    before: int,
+    start: int,
+    stop: int,
     calm: int,
-    count: int,
 ) -> int:
     """Move each row to the cluster that lowers the sum of squares most, if any does.
 
     `calm` counts the steps since the last transfer, and comes back updated. The stage ends when it
-    reaches `count`, the number of rows in all. A pair of clusters that has not changed since the
+    reaches the number of rows. A pair of clusters that has not changed since the
     row's last turn is not live, and is not tried again.
     """
-    worst = clusters[len(centres)]
-    for i in range(len(x)):
+    worst, count = clusters[len(centres)], len(x)
+    for position in range(start, stop):
+        i, step = np.uint64(position), position + 1
         if calm == count:
             break
         calm += 1
-        row, own, step = rows[i], labels[i], before + i + 1
+        row, own = rows[i], labels[i]
         if clusters[own]["size"] == 1.0:
             continue
         former = second = row["second"]
@@ -131,23 +132,26 @@ def quick_transfers(
     centres: Floats,
     anchors: Floats,
     clusters: Records,
-    before: int,
+    start: int,
+    stop: int,
+    done: int,
     latest: int,
-    count: int,
 ) -> int:
     """Move each row to its second cluster if that lowers the sum of squares.
 
-    `latest` is the step of the last transfer, and comes back updated. The stage ends `count` steps
-    after it.
+    Earlier passes took `done` steps. `latest` is the step of the last transfer, and comes back
+    updated. The stage ends once every row has had a turn after it.
     """
-    for i in range(len(x)):
+    count = len(x)
+    for position in range(start, stop):
+        i = np.uint64(position)
         row, own = rows[i], labels[i]
         second = row["second"]
         home, other = clusters[own], clusters[second]
         upper, lower = row["to_own"] + home["reach"], row["to_second"] - other["reach"]
         if lower * abs(lower) * other["joining"] > upper * upper * home["leaving"]:
             continue
-        step = before + i + 1
+        step = done + position + 1
         if step > latest + count:
             break
         to_own, to_second = two_distances(x, i, centres, own, second)
@@ -177,10 +181,13 @@ def macqueen_transfers(
     anchors: Floats,
     clusters: Records,
     distances: Floats,
+    start: int,
+    stop: int,
 ) -> bool:
     """Move each row to its nearest centre, and both centres at once. Returns whether any moved."""
     worst, moved = clusters[len(centres)], False
-    for i in range(len(x)):
+    for position in range(start, stop):
+        i = np.uint64(position)
         row, old = rows[i], labels[i]
         upper = row["to_own"] + clusters[old]["reach"]
         lower = row["to_second"] - clusters[row["second"]]["reach"]
