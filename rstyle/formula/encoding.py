@@ -7,12 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, product
 
-import numpy as np
-import pandas as pd
-
 from ..core.errors import InputError, LimitError, suggestion, warn
 from ..core.memory import check_memory
 from ..core.vectors import Matrix, Vector
+from ..frames.cell_types import stray_cell
 from ..frames.factors import as_factor, to_factor, used_levels
 from .coding import Coding, contrast_coding, numeric_coding
 from .frame import ModelFrame
@@ -121,23 +119,14 @@ def _check_width(terms: Terms, variables: dict[int, Value]) -> None:
 def _prototype(name: str, value: Value, drop_unused: bool) -> Value:
     """The variable without its rows: only its type, levels and columns."""
     if isinstance(value, Vector) and value.is_text:
-        if value.kind == "character":
-            _warn_if_numbers(name, value.levels)
+        if (stray := stray_cell(value.levels)) is not None:
+            warn(
+                f"`{name}` is text, and so is used as a factor with {len(value.levels)} levels, "
+                "but "
+                f"nearly all of it is numbers. The first cell that is not a number is {stray!r}."
+            )
         value = to_factor(value) if drop_unused else as_factor(value)
     return value.take(slice(0))
-
-
-def _warn_if_numbers(name: str, levels: Sequence[str]) -> None:
-    if sum(any(map(str.isdigit, level)) for level in levels[:20]) < max(4, 0.5 * len(levels[:20])):
-        return
-    stray = np.flatnonzero(
-        np.isnan(pd.to_numeric(np.array(levels, dtype=object), errors="coerce").astype(float))
-    )
-    if 0 < len(stray) <= max(1, 0.1 * len(levels)):
-        warn(
-            f"`{name}` is text, and so is used as a factor with {len(levels)} levels, but nearly "
-            f"all of it is numbers. The first cell that is not a number is {levels[stray[0]]!r}."
-        )
 
 
 def encode(

@@ -27,6 +27,17 @@ def is_double(cell: str, dec: str) -> bool:
     return (dec == "." or "." not in cell) and _DOUBLE.fullmatch(cell.replace(dec, ".")) is not None
 
 
+def stray_cell(cells: Sequence[str], dec: str = ".") -> str | None:
+    """The first of some distinct cells that is not a number, if nearly all the others are."""
+    strays, allowed = [], max(1, len(cells) // 5)
+    for cell in cells:
+        if not is_double(cell.strip(), dec):
+            strays.append(cell)
+            if len(strays) > allowed:
+                return None
+    return strays[0] if strays and len(cells) - len(strays) >= 3 else None
+
+
 def whole_numbers(values: np.ndarray, missing: np.ndarray | None = None) -> Vector:
     """Integers as R holds them: doubles past 32 bits, unless a double would change them."""
     largest = max(int(values.max(initial=0)), -int(values.min(initial=0)))
@@ -43,6 +54,8 @@ def converted(text: Vector, marks: Sequence[str], *, exact: bool = False) -> Vec
     text, it stays text unless the values would be written the same again, as "007" would not.
     """
     cells = text.levels
+    if not exact and not all(map(str.isascii, cells)):
+        cells = [cell.replace("\N{MINUS SIGN}", "-").strip("\N{NO-BREAK SPACE}") for cell in cells]
     codes, blank = text.values, np.array([*(not cell for cell in cells), True])
     filled = [cell for cell in cells if cell]
     missing = blank[codes]

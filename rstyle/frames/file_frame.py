@@ -8,11 +8,11 @@ import pandas as pd
 
 from ..core.checks import check_choice, check_count, check_length
 from ..core.coercion import as_vector
-from ..core.errors import InputError, suggestion
+from ..core.errors import InputError, suggestion, warn
 from ..core.names import make_names
 from ..core.vectors import Vector
 from .building import frame_of
-from .cell_types import converted_to
+from .cell_types import converted_to, stray_cell
 from .factors import as_text, to_factor
 from .file_body import Body
 from .labels import automatic_index
@@ -112,6 +112,13 @@ def _in_class(column: Vector, kind: str | None, factors: bool, body: Body, name:
                 f"`colClasses` makes `{name}` a Date, but {cell!r:.40} is not year-month-day."
             )
         return as_vector(days, name).take(column.values)
+    if kind is None and column.is_text:
+        stray = stray_cell([cell for cell in column.levels if cell], body.marks[0])
+        if stray is not None:
+            warn(
+                f"`{name}` is read as text, because {stray!r:.40} is not a number. If that means "
+                "a missing value, give it in `na_strings=`."
+            )
     return (
         to_factor(column)
         if kind == "factor" or (factors and kind is None and column.is_text)

@@ -21,7 +21,7 @@ def decoded(file: Any, encoding: str) -> str:
         raw = file.read()
     elif isinstance(file, str | os.PathLike):
         path = Path(file).expanduser()
-        if not path.exists():
+        if not path.exists() or path.is_dir():
             others = [other.name for other in path.parent.glob("*")]
             raise MissingFileError(
                 f"There is no file {str(path.resolve())!r}.{suggestion(path.name, others)}"

@@ -32,7 +32,7 @@ class Stream:
 
     def seed(self, seed: int) -> None:
         """Start the stream as R's ``set.seed`` does."""
-        key = (_MULTIPLIERS * np.uint32(seed % 2**32) + _INCREMENTS)[_WARM_UP:]
+        key = (_MULTIPLIERS * np.uint32(seed % 2**32) + _INCREMENTS)[_WARM_UP:].tolist()
         with self.lock:
             self._twister.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": _WORDS}}
             self._ahead: Floats = np.empty(0)
