@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from matplotlib.axes import Axes
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from ...core.arithmetic import Floats
 from ...core.errors import InputError
@@ -53,6 +54,9 @@ def draw_search(fit: "Krr", titles: dict[str, Any], col: Any, add: bool, ax: Axe
     tried = fit.cv.sort_values("lambda")
     with canvas(ax, add=add) as axes:
         axes.loglog(tried["lambda"], tried["mse"], color=colours(col)[0])
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.axvline(fit.lambda_, color=GREY, ls=":")
         axes.set(**{"xlabel": "λ", "ylabel": "Leave-one-out mean squared error"} | titles)
     return axes

@@ -1,6 +1,7 @@
 """ROC curves as pROC draws them: specificity falling from left to right, on square axes."""
 
 import inspect
+import re
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -117,7 +118,7 @@ def _frame(axes: Axes, roc: "Roc", legacy: bool, xlim: Any, ylim: Any) -> None:
     axes.set_ylabel(f"Sensitivity{unit}")
     if legacy:  # Only the labels change, so that any curve can still be added.
         axes.xaxis.set_major_formatter(
-            lambda x, _: str(round(whole - x, 6)).removesuffix(".0" * roc.percent)
+            lambda x, _: str(round(whole - x, 6) + 0.0).removesuffix(".0" * roc.percent)
         )
 
 
@@ -175,10 +176,12 @@ def _mark(axes: Axes, roc: "Roc", rows: Floats, colour: Any, pch: Any, pattern: 
     axes.plot(rows[:, 1], rows[:, 2], ls="none", marker=marker, color=colour, mfc=face, ms=7)
     for row in rows:
         text = _filled("print_thres_pattern", pattern, row)
-        near_edge = row[1] < 0.4 * roc.whole
-        offset, side = ((-4, 3), ("right", "bottom")) if near_edge else ((4, -3), ("left", "top"))
+        # Below and to the right of the point, except where that would leave the axes.
+        across, side = (-4, "right") if row[1] < 0.4 * roc.whole else (4, "left")
+        up, edge = (3, "bottom") if row[2] < 0.05 * roc.whole else (-3, "top")
+        text = re.sub(r"\binf\b", "Inf", text)
         axes.annotate(
-            text, row[1:], offset, textcoords="offset points", color=colour, ha=side[0], va=side[1]
+            text, row[1:], (across, up), textcoords="offset points", color=colour, ha=side, va=edge
         )
 
 
