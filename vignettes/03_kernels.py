@@ -11,6 +11,7 @@
 # R: set.seed(1)
 # R: x <- runif(100, 0, 4 * pi)
 # R: wave <- data.frame(x = x, y = sin(x) + rnorm(100, sd = 0.3))
+# R: grid <- seq(0, 4 * pi, length.out = 200)
 # R: plot(wave); lines(grid, sin(grid), lty = 2)
 import matplotlib.pyplot as plt
 import numpy as np
@@ -40,13 +41,14 @@ rprint(kernel_matrix([0, 0.5, 1, 4], kernel="radial", gamma=0.5).round(4))
 
 # %%
 # R: K <- exp(-0.5 * as.matrix(dist(x))^2)
-# R: weights <- solve(K + 100 * lambda * diag(100), wave$y)
+# R: weights <- solve(K + 100 * 1e-3 * diag(100), wave$y)
 _, axes = plt.subplots(1, 3, figsize=(10, 3.2), layout="constrained")
-for ax, penalty in zip(axes, [1e-12, 1e-3, 0.5], strict=True):
+for ax, penalty in zip(axes, [1e-10, 1e-3, 0.5], strict=True):
     fit = krr("y ~ x", data=wave, gamma=0.5, lambda_=penalty)
-    plot(fit, main=f"λ = {penalty:g}, {fit.df:.1f} degrees of freedom", ax=ax)
+    plot(fit, main=f"λ = {penalty:g}, df = {fit.df:.0f}", ax=ax)
 
 # %% [markdown]
+# The effective degrees of freedom, df, say how many parameters a fit is worth.
 # Too small a λ follows the noise; too large a one flattens the curve towards zero. Leave λ out, and
 # `krr` takes the one that best predicts each row from all the others. That needs no refitting: one
 # decomposition of K gives every left-out error at every λ.
@@ -61,7 +63,7 @@ plot(ridge_fit, "cv")
 # near it. The same error can choose the kernel's width.
 
 # %%
-widths = [0.003, 0.03, 0.3, 3, 30]
+widths = [0.01, 0.1, 1, 10, 100]
 fits = [krr("y ~ x", data=wave, gamma=gamma) for gamma in widths]
 rprint(
     data_frame(gamma=widths, df=[f.df for f in fits], loo_mse=[f.loo_mse for f in fits]), digits=3

@@ -13,7 +13,8 @@
 # %%
 # R: set.seed(4)
 # R: side <- rep(c(-1, 1), each = 20)
-# R: clouds <- data.frame(u = rnorm(40) + 1.6 * side, v = rnorm(40) + 1.6 * side, group = factor(side))
+# R: clouds <- data.frame(u = rnorm(40) + 1.6 * side, v = rnorm(40) + 1.6 * side,
+# R:                      group = factor(side))
 # R: fit <- svm(group ~ ., data = clouds, kernel = "linear", cost = 1e10)  # e1071 has no Inf
 # R: plot(fit, clouds)
 import math
@@ -45,8 +46,10 @@ for ax, cost in zip(axes, [math.inf, 0.1], strict=True):
 # %%
 # R: disc <- data.frame(u = rnorm(150), v = rnorm(150))
 # R: disc$ring <- factor(disc$u^2 + disc$v^2 + rnorm(150, sd = 0.3) > 1.4)
-# R: expanded <- svm(ring ~ I(u^2) + I(sqrt(2) * u * v) + I(v^2), data = disc, kernel = "linear", scale = FALSE)
-# R: implicit <- svm(ring ~ u + v, data = disc, kernel = "polynomial", degree = 2, gamma = 1, scale = FALSE)
+# R: expanded <- svm(ring ~ I(u^2) + I(sqrt(2) * u * v) + I(v^2), data = disc,
+# R:                 kernel = "linear", scale = FALSE)
+# R: implicit <- svm(ring ~ u + v, data = disc, kernel = "polynomial", degree = 2,
+# R:                 gamma = 1, scale = FALSE)
 # R: table(expanded = fitted(expanded), implicit = fitted(implicit))
 disc = data_frame(u=rnorm(150), v=rnorm(150))
 disc["ring"] = factor(disc["u"] ** 2 + disc["v"] ** 2 + rnorm(150, sd=0.3) > 1.4)
@@ -95,12 +98,12 @@ for scheme in ["ovo", "ova"]:
     print(scheme, table(predicted=fitted(fit), truth=iris["Species"]), sep="\n")
 
 # %% [markdown]
-# Versicolor lies between the other two species, so no plane cuts it off from both. That hurts
-# one-versus-all with a linear kernel, while each pair on its own is easy.
+# Versicolor lies between the other two species, so no plane cuts it off from both. That costs
+# one-versus-all a few more errors with a linear kernel, while each pair on its own is easy.
 #
 # ## Logistic regression
 #
-# The Pima data record whether women of that Arizona people had diabetes, with seven measurements.
+# These data record whether Pima women in Arizona had diabetes, with seven measurements.
 # There are 200 rows to train on and 332 to test on. Logistic regression makes the log odds of
 # diabetes linear in the measurements.
 
@@ -119,7 +122,7 @@ print(summary(plain))
 
 # %%
 # R: x <- model.matrix(type ~ ., train)[, -1]
-# R: coef(glmnet(x, train$type, family = "binomial", alpha = 0, lambda = 2 * gamma))
+# R: coef(glmnet(x, train$type, family = "binomial", alpha = 0, lambda = 2 * 0.0181))  # 2γ
 set_seed(1)
 penalised = logistic("type ~ .", data=train, standardize=True)
 rprint(penalised.gamma, digits=3)
@@ -162,9 +165,13 @@ plot(curve, print_auc=True, print_auc_x=0.6, print_auc_y=0.2, print_thres=[0.2, 
 # the direction that suits the data, which flatters a poor score.
 
 # %%
-# R: machine <- svm(type ~ ., data = train, kernel = "radial", gamma = 1, cost = 10)
-# R: score <- c(attr(predict(machine, test, decision.values = TRUE), "decision.values"))
-# R: plot(roc(test$type, score, direction = ">"), add = TRUE, col = 3)
+# R: curve_of <- function(machine, rows) {
+# R:   score <- attr(predict(machine, rows, decision.values = TRUE), "decision.values")
+# R:   roc(rows$type, c(score), direction = ">", quiet = TRUE)
+# R: }
+# R: linear <- curve_of(svm(type ~ ., data = train, kernel = "linear"), test)
+# R: narrow <- curve_of(svm(type ~ ., data = train, gamma = 1, cost = 10), test)
+# R: plot(linear); plot(narrow, add = TRUE, col = 3)
 machines = {
     "linear": svm("type ~ .", data=train, kernel="linear"),
     "radial, γ = 1/7": svm("type ~ .", data=train, kernel="radial"),

@@ -45,7 +45,9 @@ def plot_fitted_curve(
             axes.fill_between(grid, low, high, color=colour, alpha=0.15, lw=0, label="ε-tube")
         axes.plot(grid, values, color=colour, lw=2)
         if support is not None and not add:
-            axes.legend(loc="upper right" if len(x) > _CROWDED else "best")
+            bottom, top = axes.get_ylim()
+            axes.set_ylim(bottom, top + 0.12 * (top - bottom))  # Room for the legend.
+            axes.legend(loc="upper center", ncols=2, frameon=False, borderaxespad=0, handlelength=1)
     return axes
 
 

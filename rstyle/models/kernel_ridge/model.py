@@ -160,7 +160,7 @@ class Krr(Printable):
 
     def hatvalues(self) -> pd.Series:
         """The diagonal of K(K + mλI)⁻¹."""
-        return self.design.rows.padded(self._influence.leverages, fill=0)
+        return self.design.rows.padded(self._influence.leverages, fill=0.0)
 
     def nobs(self) -> int:
         """The number of rows that were used."""

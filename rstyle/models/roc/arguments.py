@@ -19,7 +19,7 @@ from ...formula.evaluate import Evaluator
 from ...formula.frame import assemble
 from ...formula.operators import vector
 from ...formula.recipe import make_recipe
-from ...formula.syntax import Expr
+from ...formula.syntax import Expr, Symbol
 from ...formula.terms import Formula, as_formula, make_terms
 from ...frames.columns import as_columns, is_dask, is_frame
 from ...frames.factors import recoded
@@ -56,9 +56,9 @@ class Given:
         """What the user typed for an argument."""
         return deparse(self.code[name])
 
-    def with_predictor(self, term: Expr) -> "Given":
+    def with_predictor(self, name: str) -> "Given":
         """The arguments with only one of the formula's predictors."""
-        formula = Formula(as_formula(self.values["formula"]).response, term)
+        formula = Formula(as_formula(self.values["formula"]).response, Symbol(name))
         return Given(self.method, self.values, {**self.code, "formula": formula.expr})
 
     def call(self) -> Call:
@@ -158,6 +158,6 @@ def _from_formula(values: Mapping[str, Any]) -> list[Variables]:
         check_length(names[1], len(predictor), len(rows.data_index), f"`{names[0]}`")
         chosen = predictor if rows.positions is None else predictor.take(rows.positions)
         found.append(
-            Variables(vector(frame.response), chosen, names, rows.index, terms.variables[i])
+            Variables(vector(frame.response), chosen, names, rows.index, from_formula=True)
         )
     return found

@@ -6,7 +6,6 @@ from typing import Any
 
 from ...core.checks import check_choice, check_flag
 from ...core.public import public
-from ...formula.deparse import deparse
 from .arguments import read_arguments, read_variables
 from .bootstrap import check_bootstrap
 from .building import (
@@ -73,8 +72,8 @@ def roc(
     given, found = read_arguments(), {}
     all_variables = read_variables(given)
     for variables in all_variables:
-        term = variables.term if len(all_variables) > 1 else None
-        curve = build_roc(given if term is None else given.with_predictor(term), variables)
+        alone, name = len(all_variables) == 1, variables.labels[1]
+        curve = build_roc(given if alone else given.with_predictor(name), variables)
         if curve is None:
             return math.nan
         region = check_region(curve, partial_auc, partial_auc_focus, partial_auc_correct)
@@ -86,9 +85,9 @@ def roc(
         if plot:
             curve.plot(**style)
         result = curve if ret == "roc" else coords(curve, ret=PLAIN if ret == "coords" else "all")
-        if term is None:
+        if alone:
             return result
-        found[deparse(term)] = result
+        found[name] = result
     return Rocs(found)
 
 

@@ -11,7 +11,6 @@ from ...core.checks import shown
 from ...core.coercion import as_vector
 from ...core.errors import InputError, InputTypeError, message, suggestion, warn
 from ...core.vectors import Vector, level_text, shortest_text
-from ...formula.syntax import Expr
 from ...frames.factors import as_factor, as_text, match_levels
 from ...frames.labels import label_texts
 
@@ -26,12 +25,12 @@ class Variables:
     predictor: Vector
     names: tuple[str, str] | None
     index: pd.Index | None = None
-    term: Expr | None = None  # The predictor in a formula, if it came from one.
+    from_formula: bool = False
 
     @property
-    def from_formula(self) -> bool:
-        """Whether a formula gave the variables."""
-        return self.term is not None
+    def labels(self) -> tuple[str, str]:
+        """What messages call the response and the predictor."""
+        return self.names or ("response", "controls` or `cases")
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +77,7 @@ class Observations:
 
 def observe(variables: Variables, levels: Any, quiet: bool) -> Observations:
     """Decide which rows are controls and which are cases, and copy their scores."""
-    response_name, predictor_name = variables.names or ("response", "controls` or `cases")
+    response_name, predictor_name = variables.labels
     response = variables.response
     if len(response) != len(variables.predictor):
         raise InputError(

@@ -47,7 +47,7 @@ def two_curves(args: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[list[Ro
     if len(built) < 2:
         return None
     control, case = built[0].observations.levels
-    return built, f"{names} by {(variables[0].names or '?')[0]} ({control}, {case})"
+    return built, f"{names} by {variables[0].labels[0]} ({control}, {case})"
 
 
 def _two_predictors(given: Given) -> tuple[list[Variables], str]:
@@ -70,7 +70,7 @@ def _two_predictors(given: Given) -> tuple[list[Variables], str]:
         )
     if len(variables) != 2:
         raise InputError(f"A test compares two predictors, not {len(variables)}.")
-    return variables, " and ".join((v.names or "??")[1] for v in variables) + source
+    return variables, " and ".join(v.labels[1] for v in variables) + source
 
 
 def _named_predictors(given: Given) -> tuple[list[tuple[str, Any]], str | None]:

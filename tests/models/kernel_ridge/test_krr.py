@@ -123,7 +123,8 @@ def test_other_frames_pickling_and_later_edits(convert):
     columns = {name: frame[name].to_numpy(copy=True) for name in frame}
     fit = krr("y ~ .", convert(columns))
     columns["x0"][:] = 0
-    fit.coefficients.iloc[:] = 0
+    returned = fit.coefficients
+    returned.iloc[:] = 0
     shuffled = frame.iloc[::-1, ::-1].assign(unused=None)
     assert_allclose(predict(pickle.loads(pickle.dumps(fit)), shuffled), expected[::-1])
 
