@@ -4,6 +4,7 @@ This module loads Numba, so `model` imports it only when it is needed.
 """
 
 from collections.abc import Iterable
+from contextlib import closing
 
 import numpy as np
 
@@ -22,7 +23,8 @@ from .state import State
 from .text import Trace
 
 _WORTH_THREADS = 1 << 17
-_SMALL = 1 << 19
+# Below both of these, a fit is over too soon to need a progress bar or Ctrl-C.
+_SMALL, _FEW_ITERATIONS = 1 << 19, 1000
 
 
 def distinct_rows(x: Floats) -> Ints:
@@ -78,7 +80,8 @@ def best_partition(
             "than clusters."
         )
     several, work = len(starts) > 1, x.size * k
-    if algorithm == "Hartigan-Wong" and trace is None and work * len(starts) < _SMALL:
+    brief = work * len(starts) < _SMALL and iter_max <= _FEW_ITERATIONS
+    if algorithm == "Hartigan-Wong" and brief and not trace:
         return _best(small_hartigan_wong(x, points[np.array(starts)], iter_max))
     with Progress("kmeans", *((len(starts), "start") if several else (None, "pass"))) as progress:
 
@@ -91,8 +94,10 @@ def best_partition(
             progress.advance(several)
             return partition
 
-        threaded = several and trace is None and work >= _WORTH_THREADS
-        return _best((parallel_map if threaded else map)(run, starts))
+        if not several or trace or work < _WORTH_THREADS:
+            return _best(map(run, starts))
+        with closing(parallel_map(run, starts)) as partitions:  # type: ignore[type-var]
+            return _best(partitions)
 
 
 def _best(partitions: Iterable[Partition]) -> Partition:

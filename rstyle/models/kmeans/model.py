@@ -19,11 +19,11 @@ from ...frames.labels import (
     automatic_index,
     common_index,
     index_of,
-    is_automatic,
     label_texts,
     labelled_matrix,
 )
 from ...frames.matrices import read_matrix, read_new_matrix
+from ...frames.row_names import has_row_names, per_row
 from ...output.printable import Printable, printing_digits
 from ...output.values import shown_count
 from .cells import own_copy
@@ -72,7 +72,7 @@ def kmeans(
     start = _read_centers(centers, rows)
     tracer = Trace(level) if level else None
     partition = best_partition(rows.values, largest, start, nstart, algorithm, iter_max, tracer)
-    return KMeans(rows, partition, algorithm, _has_row_names(rows, x))
+    return KMeans(rows, partition, algorithm, has_row_names(x, rows.index))
 
 
 def _indexed(matrix: Matrix, source: object) -> Matrix:
@@ -99,20 +99,6 @@ def _read_centers(centers: Any, x: Matrix) -> Floats | int:
     if given.columns and x.columns and set(given.columns) == set(x.columns):
         given = read_matrix(centers, "centers", x.columns)
     return own_copy(given, "centers")[0].values
-
-
-def _has_row_names(matrix: Matrix, source: object) -> bool:
-    """Whether R's ``as.matrix`` would keep names for these rows."""
-    return not is_automatic(matrix.index) and getattr(source, "attrs", {}).get("rownames", True)
-
-
-def _per_row(values: Any, index: pd.Index | None, named: bool) -> Any:
-    if index is None:
-        return values
-    series = pd.Series(values, index=index, copy=False)
-    if not named:
-        series.attrs["names"] = False
-    return series
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -182,7 +168,7 @@ class KMeans(Printable):
     def fitted(self, method: str = "centers") -> Any:
         """Each row's centre, labelled by its cluster as in R; or, for "classes", its cluster."""
         if check_choice("method", method, ("centers", "classes")) == "classes":
-            return _per_row(self._numbers, self._x.index, self._has_row_names)
+            return per_row(self._numbers, self._x.index, self._has_row_names)
         centres = self._partition.centres.take(self._partition.labels, axis=0)
         return labelled_matrix(centres, pd.Index(self._numbers, copy=False), self._x.columns)
 
@@ -197,7 +183,7 @@ class KMeans(Printable):
         new = read_new_matrix(newdata, "newdata", self._x.columns, centres.shape[1])
         new = _indexed(new, newdata)
         numbers = nearest_centres(new, centres)
-        return _per_row(numbers.to_array(), new.index, _has_row_names(new, newdata))
+        return per_row(numbers.to_array(), new.index, has_row_names(newdata, new.index))
 
     def summary(self) -> KMeansSummary:
         """Sizes, centres and sums of squares."""

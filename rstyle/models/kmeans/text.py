@@ -63,7 +63,7 @@ def format_summary(summary: "KMeansSummary", digits: int) -> str:
     shares = [_percent(part / summary.totss if summary.totss else math.nan) for part in squares]
     columns = list(summary.centers.columns) if summary.centers.attrs["colnames"] else None
     return (
-        f"K-means clustering of {_counted(summary.size.sum(), 'row')} on "
+        f"K-means clustering of {_counted(int(summary.size.sum()), 'row')} on "
         f"{_counted(width, 'variable')} into {_counted(k, 'cluster')}\n"
         f"{summary.algorithm} {ending} {_counted(iterations, 'iteration')}\n"
         f"\nClusters:\n{grid(clusters, _numbers(k), ['Size', 'Within SS', 'RMS radius'])}"
