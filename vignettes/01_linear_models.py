@@ -11,7 +11,10 @@
 
 # %%
 # R: set.seed(123)
-# R: simulate <- function(n) { x <- rnorm(n); data.frame(x = x, y = -3 + 2 * x + rnorm(n, sd = 0.5)) }
+# R: simulate <- function(n) {
+# R:   x <- rnorm(n)
+# R:   data.frame(x = x, y = -3 + 2 * x + rnorm(n, sd = 0.5))
+# R: }
 # R: for (n in c(10, 100, 1000, 10000)) print(c(n = n, coef(lm(y ~ x, data = simulate(n)))))
 import numpy as np
 

@@ -35,7 +35,8 @@ _FAMILIES = [
     ("gaussian", "y"),
 ]
 _MEASURES = [
-    "hatvalues", "rstandard", "rstudent", "cooks_distance", "dffits", "dfbetas", "dfbeta", "covratio",
+    "hatvalues", "rstandard", "rstudent", "cooks_distance", "dffits", "dfbetas", "dfbeta",
+    "covratio",
 ]  # fmt: skip
 _PERTURBATIONS = 12
 _IN_ORDER = """in_order <- function(x) {

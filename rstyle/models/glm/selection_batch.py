@@ -84,7 +84,7 @@ def fit_together(
 def _step(
     sums: _Sums, free: Bools, held: Floats, before: Floats | None
 ) -> tuple[Floats, Bools, Floats]:
-    """The next coefficients, which of them can be trusted, and the fall in deviance they promise."""
+    """The next coefficients, which can be trusted, and the fall in deviance that they promise."""
     count, width = free.shape
     rows, columns = np.triu_indices(width)
     products = np.empty((count, width, width))

@@ -6,6 +6,7 @@ A cell is None where R has NA, which prints as a blank, and NaN where R has NaN.
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -116,7 +117,7 @@ def f_tail(statistic: float | None, df: float | None, residual_df: float) -> flo
 
 def decreases(values: Sequence[float]) -> list[float | None]:
     """How far each value lies below the one before."""
-    return [None, *(before - after for before, after in zip(values, values[1:], strict=False))]
+    return [None, *(before - after for before, after in pairwise(values))]
 
 
 def comparison_tests(

@@ -18,6 +18,7 @@ from ...core.errors import InputError, warn
 from ...formula.design import Design
 from ...frames.labels import label_texts
 from ...output.figures import GREY, panels
+from ...output.styles import colours, marker_style
 from . import plot_marks as marks
 from .influence import Influence
 
@@ -26,13 +27,15 @@ _MOST_LEVEL_TICKS = 12
 
 @dataclass(frozen=True)
 class Style:
-    """The user's choices. `labels` has one for each row that has weight."""
+    """The user's choices. `labels` and `colours` have one for each row that has weight."""
 
     labels: pd.Index
     id_n: int
     qqline: bool
     cook_levels: Sequence[float]
     smoother_iterations: int | None
+    colours: Floats
+    marker: tuple[Any, bool]
 
 
 def diagnostics(
@@ -50,6 +53,8 @@ def diagnostics(
     cook_levels: Any,
     add_smooth: bool,
     iter_smooth: int | None,
+    col: Any,
+    pch: Any,
 ) -> Axes | list[Axes]:
     """Check the arguments of `plot` and draw the panels."""
     numbers = sorted({check_count("which", n, at_least=1, at_most=6) for n in _listed(which)})
@@ -60,6 +65,9 @@ def diagnostics(
     if labels_id is not None:
         check_length("labels_id", len(_listed(labels_id)), len(labels), "the fit")
         labels = pd.Index(_listed(labels_id))
+    rgba = colours(_listed(col) if np.ndim(col) == 0 else col)
+    if len(rgba) != 1:
+        check_length("col", len(rgba), len(labels), "the fit")
     iterations = (0 if influence.is_glm else 3) if iter_smooth is None else iter_smooth
     style = Style(
         labels[influence.counted],
@@ -67,6 +75,8 @@ def diagnostics(
         check_flag("qqline", qqline),
         [check_number("cook_levels", level, above=0) for level in _listed(cook_levels)],
         check_count("iter_smooth", iterations) if check_flag("add_smooth", add_smooth) else None,
+        np.broadcast_to(rgba, (len(labels), 4))[influence.counted],
+        marker_style(pch),
     )
     if numbers != [1] and len(exact := np.flatnonzero(influence.hat == 1)):
         names = ", ".join(label_texts(style.labels[exact[:20]])) + ", ..." * (len(exact) > 20)
@@ -77,11 +87,14 @@ def diagnostics(
     with panels(ax, rows, columns, count=len(numbers), size=size) as axes:
         for number, panel in zip(numbers, axes, strict=True):
             panel.margins(0.05, 0.08)
+            panel.locator_params("x", nbins=6, steps=[1, 2, 5, 10])
+            panel.ticklabel_format(scilimits=(-3, 5))
             _PANELS[number - 1](panel, influence, style)
             title = str(captions[number - 1]) if number <= len(captions) else panel.get_title()
             panel.set_title(title if main is None or ax is None else f"{main}\n{title}")
         if ax is None:
             note = shorten(call, 75, placeholder=" ...") if sub_caption is None else sub_caption
+            axes[0].figure.set_layout_engine("constrained", hspace=0.06, wspace=0.04)
             axes[0].figure.supxlabel(note, fontsize=9, color=GREY)
             if main is not None:
                 axes[0].figure.suptitle(main, fontweight="bold")
@@ -93,9 +106,11 @@ def _listed(value: Any) -> list[Any]:
 
 
 def _scatter(ax: Axes, style: Style, x: Floats, y: Floats, *, smooth: bool = True) -> None:
-    finite = np.isfinite(x) & np.isfinite(y)
-    x, y = x[finite], y[finite]
-    marks.draw_points(ax, x, y)
+    rows = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
+    shown = rows[marks.visible(x[rows], y[rows])]
+    size = 20 if len(rows) < 500 else 9 if len(rows) <= marks.MANY else 1
+    marks.draw_points(ax, x[shown], y[shown], size, style.colours[shown], style.marker)
+    x, y = x[rows], y[rows]
     if smooth and style.smoother_iterations is not None:
         marks.draw_smoother(ax, x, y, style.smoother_iterations)
 
@@ -162,7 +177,7 @@ def _cooks_distances(ax: Axes, influence: Influence, style: Style) -> None:
     # Of many bars that share a pixel, only the tallest shows.
     starts = np.arange(0, len(y), math.ceil(5 * len(y) / marks.MANY))
     ax.vlines(x[starts], 0, np.fmax.reduceat(y, starts), color="black", linewidth=0.9)
-    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    ax.locator_params("x", integer=True)
     _label_extremes(ax, style, x, y, y)
     ax.set(title="Cook's distance", xlabel="Obs. number", ylabel="Cook's distance")
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.markers import MarkerStyle
 from matplotlib.transforms import Bbox
 
 from ...core.arithmetic import Floats, Ints
@@ -14,19 +15,30 @@ from .smoother import lowess
 MANY = 10_000
 SMALL_TEXT = 7.5
 _CELLS = 700
+_BACKING = {"facecolor": "white", "edgecolor": "none", "alpha": 0.75, "pad": 0}
 GUIDE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 1}
 CONTOUR: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 0.8}
 
 
-def draw_points(ax: Axes, x: Floats, y: Floats) -> None:
-    """Open circles; or, for many points, one dot for all that would cover each other."""
+def visible(x: Floats, y: Floats) -> Ints | slice:
+    """The points to draw: all, or of very many, one for all that share a pixel."""
     if len(x) <= MANY:
-        ax.plot(x, y, "o", color="black", fillstyle="none", markersize=4.5 if len(x) < 500 else 3)
-        return
+        return slice(None)
     shown = np.full(_CELLS**2, -1)
     shown[_cell(x) * _CELLS + _cell(y)] = np.arange(len(x))
-    shown = shown[shown >= 0]
-    ax.plot(x[shown], y[shown], ".", color="black", markersize=1.5, rasterized=True)
+    return shown[shown >= 0]
+
+
+def draw_points(
+    ax: Axes, x: Floats, y: Floats, size: float, colours: Floats, marker: tuple[Any, bool]
+) -> None:
+    """Points in R's style: outlines, unless the marker is a filled one."""
+    shape, filled = marker
+    colours = colours[:1] if (colours == colours[:1]).all() else colours
+    paint = {"color": colours}
+    if MarkerStyle(shape).is_filled() and not filled:
+        paint = {"facecolors": np.zeros((1, 4)), "edgecolors": colours}
+    ax.scatter(x, y, size, marker=shape, linewidths=0.8, rasterized=len(x) > MANY, **paint)
 
 
 def _cell(values: Floats) -> Ints:
@@ -75,14 +87,14 @@ def label_points(ax: Axes, x: Floats, y: Floats, labels: Sequence[str]) -> None:
             ha="left" if side > 0 else "right",
             va="center",
             fontsize=SMALL_TEXT,
-            bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.6, "pad": 0},
+            bbox=_BACKING,
             arrowprops={**leader, "shrinkA": 0, "shrinkB": 3} if shift else None,
             in_layout=False,
         )
 
 
 def label_contour(ax: Axes, x: float, y: float, text: str) -> None:
-    """Name a contour just outside the place where it leaves the panel, on the right or on top."""
+    """Name a contour at the place where it leaves the panel, on the right or on top."""
     on_top = x < ax.get_xlim()[1]
     ax.annotate(
         text,
@@ -93,5 +105,6 @@ def label_contour(ax: Axes, x: float, y: float, text: str) -> None:
         va="top" if on_top else "center",
         color=GREY,
         fontsize=SMALL_TEXT,
+        bbox=_BACKING,
         annotation_clip=False,
     )
