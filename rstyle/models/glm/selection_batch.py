@@ -56,8 +56,8 @@ def fit_together(
         stop_if_abandoned()
         before, previous = at, deviances
         at, safe, promised = _step(sums, free[active], held[active], before)
-        # A submodel whose step promises next to nothing will need no further one.
-        going = safe & (promised >= control.epsilon * (0.1 + np.abs(previous)))
+        # A submodel whose step promises far less than counts as a change will need no further one.
+        going = safe & (4 * promised >= control.epsilon * (0.1 + np.abs(previous)))
         if not safe.any():
             break
         at[~safe] = at[safe.argmax()]

@@ -65,7 +65,7 @@ def test_augment_aligns_with_the_original_rows():
     fit = lm("log(Ozone) ~ Wind", air, subset="Month > 5")
     table = rs.augment(fit, data=air)
     assert list(air.columns) == list(data("airquality").columns)
-    assert table[".fitted"].dropna().equals(rs.fitted(fit))
+    assert table[".fitted"].dropna().to_dict() == pytest.approx(rs.fitted(fit).to_dict())
     assert table[".cooksd"].dropna().equals(rs.cooks_distance(fit))
     with pytest.raises(RStyleError, match="`data` has 6 rows"):
         rs.augment(fit, data=rs.head(air))

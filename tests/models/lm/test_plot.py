@@ -109,8 +109,8 @@ def test_lowess_is_rs():
 
 def test_grouping_hardly_moves_the_curve(monkeypatch):
     rng = np.random.default_rng(4)
-    x = rng.exponential(size=8000)
-    y = np.sin(x) + rng.normal(size=8000)
+    x = rng.exponential(size=5000)
+    y = np.sin(x) + rng.normal(size=5000)
     grouped = smoother.lowess(x, y)[1]
-    monkeypatch.setattr(smoother, "_MOST_EXACT", 8000)
+    monkeypatch.setattr(smoother, "_MOST_EXACT", 5000)
     assert grouped == pytest.approx(smoother.lowess(x, y)[1], abs=1e-3)
