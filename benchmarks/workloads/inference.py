@@ -33,7 +33,7 @@ def _quiet(function):
 
 def _table(table):
     print(table)
-    return table["Df"].dropna()
+    return [df for df in table.cells["Df"] if df is not None]
 
 
 def _workload(model, call, shape, *, start=None, target=1.0, huge=False):
@@ -45,7 +45,7 @@ def _workload(model, call, shape, *, start=None, target=1.0, huge=False):
     return Workload(
         f"{call} of {model}, {size}",
         _data(*shape),
-        _quiet(ours),
+        _quiet(ours) if call in _PRINTING else lambda fit, d: ours(fit),
         theirs,
         target=target,
         r_setup=f"fit <- {model}({formula}, data = d{', family = binomial' * bool(family)})",
@@ -65,17 +65,18 @@ _CALLS = {
         f'coef(step(fit, {_UPPER}, direction = "forward"))',
     ),
     "confint": (rs.confint, "t(confint(fit))"),
-    "hatvalues": (lambda fit: rs.hatvalues(fit).iloc[:5], "hatvalues(fit)[1:5]"),
-    "rstandard": (lambda fit: rs.rstandard(fit).iloc[:5], "rstandard(fit)[1:5]"),
-    "rstudent": (lambda fit: rs.rstudent(fit).iloc[:5], "rstudent(fit)[1:5]"),
-    "cooks_distance": (lambda fit: rs.cooks_distance(fit).iloc[:5], "cooks.distance(fit)[1:5]"),
-    "dffits": (lambda fit: rs.dffits(fit).iloc[:5], "dffits(fit)[1:5]"),
-    "dfbetas": (lambda fit: rs.dfbetas(fit).to_numpy()[0], "dfbetas(fit)[1, ]"),
+    "hatvalues": (lambda fit: rs.hatvalues(fit).values[:5], "hatvalues(fit)[1:5]"),
+    "rstandard": (lambda fit: rs.rstandard(fit).values[:5], "rstandard(fit)[1:5]"),
+    "rstudent": (lambda fit: rs.rstudent(fit).values[:5], "rstudent(fit)[1:5]"),
+    "cooks_distance": (lambda fit: rs.cooks_distance(fit).values[:5], "cooks.distance(fit)[1:5]"),
+    "dffits": (lambda fit: rs.dffits(fit).values[:5], "dffits(fit)[1:5]"),
+    "dfbetas": (lambda fit: rs.dfbetas(fit).values[0], "dfbetas(fit)[1, ]"),
     "vif": (rs.vif, "car::vif(fit)"),
     "tidy": (lambda fit: rs.tidy(fit)["estimate"], "broom::tidy(fit)$estimate"),
     "glance": (lambda fit: rs.glance(fit)["AIC"], "broom::glance(fit)$AIC"),
-    "augment": (lambda fit: rs.augment(fit)[".hat"].iloc[:5], "broom::augment(fit)$.hat[1:5]"),
+    "augment": (lambda fit: rs.augment(fit)[".hat"].values[:5], "broom::augment(fit)$.hat[1:5]"),
 }
+_PRINTING = ("anova", "drop1", "add1", "step", "forward step", "confint")
 _SMALL_LM = [call for call in _CALLS if call not in ("forward step", "confint")]
 
 WORKLOADS = [

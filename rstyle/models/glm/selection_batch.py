@@ -5,7 +5,7 @@ product. They take the steps that `irls` would take. A submodel that needs any o
 against aliased columns, lost digits or impossible means, is given up and left to it.
 """
 
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,8 @@ from .convergence import is_extreme
 from .fit import Control, Iterate
 
 _HARMLESS_INFLATION = 1e5
-_CHUNK_CELLS = 1 << 15
+_CHUNK_CELLS = 1 << 16
+_upper = lru_cache(maxsize=8)(np.triu_indices)
 
 
 class Submodel(NamedTuple):
@@ -86,7 +87,7 @@ def _step(
 ) -> tuple[Floats, Bools, Floats]:
     """The next coefficients, which can be trusted, and the fall in deviance that they promise."""
     count, width = free.shape
-    rows, columns = np.triu_indices(width)
+    rows, columns = _upper(width)
     products = np.empty((count, width, width))
     products[:, rows, columns] = products[:, columns, rows] = sums.products
     system = np.where(free[:, :, None] & free[:, None, :], products, np.eye(width))
@@ -140,7 +141,7 @@ def _weighted_products(x: Floats, weights: Floats) -> Floats:
     """The upper triangle of X′WX, row by row, for each row of weights. `x` is X′."""
     width = len(x)
     if 4 * len(weights) < width:
-        rows, columns = np.triu_indices(width)
+        rows, columns = _upper(width)
         return np.array([((x * row) @ x.T)[rows, columns] for row in weights])
     pairs, done = np.empty((width * (width + 1) // 2, x.shape[1])), 0
     for j in range(width):

@@ -44,13 +44,15 @@ class AnovaTable(Printable):
     def to_pandas(self) -> pd.DataFrame:
         """The numbers, under R's row and column names."""
         values = np.array(list(self.cells.values()), dtype=float).T
-        index = self.row_names if self.models is None else range(1, len(values) + 1)
-        return pd.DataFrame(values, index=index, columns=list(self.cells))
+        return pd.DataFrame(values, index=self._index(), columns=list(self.cells))
+
+    def _index(self) -> Sequence[Any]:
+        return self.row_names if self.models is None else range(1, len(self.models) + 1)
 
     def __getitem__(self, name: str) -> pd.Series:
         if name not in self.cells:
             raise KeyError(f"The table has no column {name!r}.{suggestion(name, self.cells)}")
-        return self.to_pandas()[name]
+        return pd.Series(np.array(self.cells[name], dtype=float), self._index(), name=name)
 
     def __getattr__(self, name: str) -> Any:
         for column in vars(self).get("cells", ()):

@@ -21,6 +21,7 @@ from .regression import Regression
 
 Task = Callable[[Block], Floats]
 
+_MOST_ROUNDING = 1e-10
 _quietly = np.errstate(all="ignore")
 
 
@@ -77,8 +78,9 @@ class Influence:
     def hat(self) -> Floats:
         """The leverages. One that only rounding error keeps from 1 is 1."""
         hat, solution = self._hat_and_residuals[0], self.model.solution
-        inflation = solution.cov_unscaled.diagonal() * column_lengths(solution.r) ** 2
-        hat[hat >= 1 - min(1e-10, 32 * EPSILON * inflation.max(initial=1))] = 1
+        if hat.max() >= 1 - _MOST_ROUNDING:
+            inflation = solution.cov_unscaled.diagonal() * column_lengths(solution.r) ** 2
+            hat[hat >= 1 - min(_MOST_ROUNDING, 32 * EPSILON * inflation.max())] = 1
         return hat
 
     @property
@@ -110,7 +112,9 @@ class Influence:
         return slack
 
     def _deleted_residuals(self) -> Floats:
-        return np.where(self.hat == 1, 0, self.residuals / self.slack)
+        deleted = self.residuals / self.slack
+        deleted[self.hat == 1] = 0
+        return deleted
 
     @cached_property
     @_quietly

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from ...core.arithmetic import Floats, Ints
 from ...core.errors import warn
-from ...core.least_squares import LeastSquares, solve
+from ...core.least_squares import LeastSquares, column_lengths, solve
 from ...formula.encoding import Encoding
 from ...formula.observations import Source
 from ...output.numbers import format_number
@@ -132,13 +133,31 @@ def additions(model: "Lm", terms: Sequence[Term], criterion: Criterion) -> Anova
     """R's ``add1``."""
     source, choices = widened(model, terms)
     (whole,) = fit_linear(source, model.tol)
-    fits = [
-        solve(whole.solution.reduced, model.tol, columns, most=whole.weights.count)
-        for columns in choices
-    ]
-    sums = [fits[0].rss if fit.rank == fits[0].rank else fit.rss for fit in fits]
-    changes = Changes(terms, True, [fit.rank for fit in fits], sums)
-    return _table(model, changes, source.counts[0], criterion)
+    reduced, count = whole.solution.reduced, whole.weights.count
+    base = solve(reduced, model.tol, choices[0], most=count)
+    alone = _with_each_column(reduced, base.kept, model.tol) if base.rank < count else {}
+    ranks, sums, own = [base.rank], [base.rss], set(choices[0])
+    for columns in choices[1:]:
+        new = tuple(j for j in columns if j not in own)
+        if len(new) == 1 and new[0] in alone:
+            rank, rss = base.rank + 1, alone[new[0]]
+        else:
+            larger = solve(reduced, model.tol, columns, most=count)
+            rank, rss = larger.rank, larger.rss
+        ranks.append(rank)
+        sums.append(base.rss if rank == base.rank else rss)
+    return _table(model, Changes(terms, True, ranks, sums), source.counts[0], criterion)
+
+
+def _with_each_column(reduced: Floats, kept: Ints, tol: float) -> dict[int, float]:
+    """The RSS with any one more column, for the columns that are far from being aliased."""
+    basis = np.linalg.qr(reduced[:, kept])[0]
+    left = reduced - basis @ (basis.T @ reduced)
+    lengths, residuals = column_lengths(left[:, :-1]), left[:, -1:]
+    clear = np.flatnonzero(lengths > max(100 * tol, 1e-5) * column_lengths(reduced[:, :-1]))
+    directions = left[:, clear] / lengths[clear]
+    sums = np.square(residuals - directions * (residuals.T @ directions)).sum(axis=0)
+    return dict(zip(clear.tolist(), sums.tolist(), strict=True))
 
 
 def _table(model: "Lm", changes: Changes, rows: int, criterion: Criterion) -> AnovaTable:
