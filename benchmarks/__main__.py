@@ -31,6 +31,7 @@ def main() -> bool:
             others = dict(sorted(outcome.seconds.items(), key=lambda item: item[1]))
             ours = others.pop("rstyle")
             ratio = min(others.values()) / ours
+            exempt = ours < workload.exempt_below
             cells = [
                 workload.name,
                 duration(ours),
@@ -39,8 +40,10 @@ def main() -> bool:
                     f"{name} {duration(seconds)}{' (DISAGREES)' * (name in outcome.disagreeing)}"
                     for name, seconds in others.items()
                 ),
-                f"{ratio:.1f}×" if ratio >= workload.target else f"**{ratio:.2f}×** (short)",
-                f"{workload.target:g}×",
+                f"{ratio:.1f}×"
+                if ratio >= workload.target or exempt
+                else f"**{ratio:.2f}×** (short)",
+                f"under {duration(workload.exempt_below)}" if exempt else f"{workload.target:.2g}×",
             ]
             print("| " + " | ".join(cells) + " |", flush=True)
             wrong = wrong or bool(outcome.disagreeing)

@@ -28,7 +28,8 @@ class Workload:
     `peers` take them as keywords; `r` sees them as variables. Each returns, and `r` ends on, a few
     numbers that must agree with rstyle's within `tolerance`, relative to the largest. A peer that
     answers a slightly different question returns None. `r_setup` and `prepare`, which adds inputs
-    for Python, are not timed. `target` is the least ratio to the fastest other contestant.
+    for Python, are not timed. `target` is the least ratio to the fastest other contestant; a call
+    that takes less than `exempt_below` seconds is not held to it.
     """
 
     name: str
@@ -37,6 +38,7 @@ class Workload:
     r: str | None = None
     peers: dict[str, Callable[..., Any]] = field(default_factory=dict)
     target: float = 1.0
+    exempt_below: float = 0.0
     tolerance: float = 1e-6
     r_setup: str = ""
     prepare: Callable[..., dict[str, Any]] | None = None

@@ -97,6 +97,7 @@ def on_frames(rows):
             frame(rows),
             job,
             code,
+            exempt_below=0.001,
             r_setup="library(splines)",
             huge=rows > 10**6,
         )

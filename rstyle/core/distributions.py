@@ -16,8 +16,10 @@ from .checks import check_flag
 from .coercion import as_floats
 from .errors import InputError, warn
 from .public import public
+from .threads import parallel_map, spans
 
 _LOG_ROOT_TWO_PI = 0.5 * math.log(2 * math.pi)
+_BLOCK = 1 << 15
 _SMALLEST = 1e-290  # Below this, a tail's logarithm is computed directly.
 
 
@@ -31,7 +33,12 @@ def _apply(function: Callable[..., Any], **arguments: Any) -> Any:
         raise InputError(f"The arguments differ in length: {lengths}.")
     values = np.broadcast_arrays(*arrays.values())
     with np.errstate(all="ignore"):
-        result = function(*values)
+        blocks = spans(len(values[0]), _BLOCK)
+        if len(blocks) > 1:
+            parts = parallel_map(lambda block: function(*(v[block] for v in values)), blocks)
+            result = np.concatenate(list(parts))
+        else:
+            result = function(*values)
     if np.isnan(result).any() and (np.isnan(result) & ~np.isnan(values).any(axis=0)).any():
         warn("NaNs produced")
     if isinstance(first, pd.Series) and len(first) == len(result):
@@ -168,7 +175,8 @@ def pt(q: Any, df: Any, *, lower_tail: bool = True, log_p: bool = False) -> Any:
 
     def tail(lower: bool, q: Floats, df: Floats) -> Floats:
         q = q if lower else -q
-        return np.where(df == np.inf, special.ndtr(q), special.stdtr(df, q))
+        p = special.stdtr(df, q)
+        return np.where(df == np.inf, special.ndtr(q), p) if np.isinf(df).any() else p
 
     def log_tail(lower: bool, q: Floats, df: Floats) -> Floats:
         finite = _log_beta_tail(df / 2, np.full_like(df, 0.5), df / (df + q * q)) - math.log(2)

@@ -13,27 +13,31 @@ from .columns import as_columns
 from .factors import to_factor
 
 
-def frame_of(
-    columns: Iterable[tuple[str, Vector | Matrix]], index: pd.Index, copy: bool = True
-) -> pd.DataFrame:
-    """A DataFrame of the columns. A matrix `x` gives ``x.1``, ``x.2``, ..."""
-    names: list[str] = []
-    arrays: list[Any] = []
+def frame_of(columns: Iterable[tuple[str, Vector | Matrix]], index: pd.Index) -> pd.DataFrame:
+    """A DataFrame with its own copy of the columns. A matrix `x` gives ``x.1``, ``x.2``, ..."""
+    arrays: list[tuple[str, Any]] = []
     for name, column in columns:
         if isinstance(column, Vector):
-            names.append(name)
-            arrays.append(_strings(column) if column.kind == "character" else column.to_array())
+            arrays.append((name, column_array(column)))
         else:
             parts = column.columns or range(1, column.values.shape[1] + 1)
-            names += [f"{name}.{part}" for part in parts] if len(parts) > 1 else [name]
-            arrays += list(column.values.T)
-    frame = pd.DataFrame(dict(enumerate(arrays)), index=index, copy=copy)
-    frame.columns = pd.Index(names, dtype=str)
-    return frame
+            names = [f"{name}.{part}" for part in parts] if len(parts) > 1 else [name]
+            arrays += zip(names, column.values.T, strict=True)
+    return frame_of_arrays(arrays, index, copy=True)
 
 
-def _strings(column: Vector) -> Any:
-    """Text in pandas' own type for it, converting each distinct string once."""
+def frame_of_arrays(arrays: list[tuple[str, Any]], index: pd.Index, copy: bool) -> pd.DataFrame:
+    """A DataFrame of named arrays, whose names may repeat."""
+    if len(by_name := dict(arrays)) == len(arrays):
+        return pd.DataFrame(by_name, index=index, copy=copy)
+    frame = pd.DataFrame({j: array for j, (_, array) in enumerate(arrays)}, index=index, copy=copy)
+    return frame.set_axis([name for name, _ in arrays], axis="columns")
+
+
+def column_array(column: Vector) -> Any:
+    """A vector as a frame's column. Text takes pandas' own type, each distinct string made once."""
+    if column.kind != "character":
+        return column.to_array()
     return pd.Series([*column.levels, None]).array.take(column.values)
 
 

@@ -14,6 +14,8 @@ EXACT_FLOATS = {} if PANDAS_VERSION >= (3, 1) else {"float_precision": "round_tr
 LARGEST_INTEGER = 2**31 - 1
 LARGEST_EXACT = 2**53
 INTEGER = re.compile(r"[-+]?\d+", re.ASCII)
+GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([., \xa0])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?")
+_NUMBER_LIKE = re.compile(r"[-+−\d.,eE \xa0]*")
 _DOUBLE = re.compile(
     r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf|infinity|nan)", re.ASCII | re.IGNORECASE
 )
@@ -27,15 +29,21 @@ def is_double(cell: str, dec: str) -> bool:
     return (dec == "." or "." not in cell) and _DOUBLE.fullmatch(cell.replace(dec, ".")) is not None
 
 
+def could_convert(cell: str) -> bool:
+    """Whether a cell could be a number or a logical, in any spelling."""
+    return cell in _LOGICALS or _NUMBER_LIKE.fullmatch(cell) is not None or is_double(cell, ".")
+
+
 def stray_cell(cells: Sequence[str], dec: str = ".") -> str | None:
-    """The first of some distinct cells that is not a number, if nearly all the others are."""
-    strays, allowed = [], max(1, len(cells) // 5)
+    """The first of some distinct cells that is not a plain number, if nearly all look like one."""
+    first, words, allowed = None, 0, max(1, len(cells) // 5)
     for cell in cells:
         if not is_double(cell.strip(), dec):
-            strays.append(cell)
-            if len(strays) > allowed:
+            first = cell if first is None else first
+            words += not GROUPED.fullmatch(cell)
+            if words > allowed:
                 return None
-    return strays[0] if strays and len(cells) - len(strays) >= 3 else None
+    return first if len(cells) - words >= 3 else None
 
 
 def whole_numbers(values: np.ndarray, missing: np.ndarray | None = None) -> Vector:

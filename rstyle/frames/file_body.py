@@ -16,19 +16,22 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from ..core.arithmetic import Bools
 from ..core.errors import InputError
-from ..core.vectors import Vector
-from .cell_types import EXACT_FLOATS, INTEGER, LARGEST_EXACT, converted, is_double, whole_numbers
+from .cell_types import EXACT_FLOATS, INTEGER, LARGEST_EXACT, could_convert, is_double
 from .file_layout import Layout, Record, records
+from .file_text import Disk
 
+_SAMPLED = 1 << 16
 _ZERO_PADDED = re.compile(r"0\d")
 _KEPT = "\ue000"  # Marks a quoted "NA", which is text, until pandas has passed it.
 
 
 @dataclass(frozen=True)
 class Body:
-    """The text of a file's rows, from `first_line` on, and the rules for reading it."""
+    """The text of a file's rows, from `first_line` on, and the rules for reading it.
+
+    With `disk`, `text` is only the first rows, and pandas reads the file itself.
+    """
 
     text: str
     first_line: int
@@ -38,6 +41,7 @@ class Body:
     na_strings: Sequence[str]
     fill: bool
     nrows: int | None
+    disk: Disk | None
 
     @cached_property
     def samples(self) -> list[list[tuple[str, bool]]]:
@@ -49,31 +53,44 @@ class Body:
                     column.append((cell, quoted))
         return columns
 
-    def columns(self, as_text: Collection[int]) -> list[Vector]:
-        """Every column in R's type for it, or as text if it is in `as_text`."""
-        telling = self._quotes_mark_text()
-        known = {j: cells for j, cells in enumerate(self.samples) if cells and j not in as_text}
-        quoted = {j for j, cells in known.items() if telling and all(q for _, q in cells)}
+    @cached_property
+    def quoted(self) -> set[int]:
+        """The columns whose quotes say that they are text."""
+        if not self._quotes_mark_text:
+            return set()
+        return {j for j, cells in enumerate(self.samples) if cells and all(q for _, q in cells)}
+
+    @cached_property
+    def wordy(self) -> set[int]:
+        """The columns that are plainly text."""
+        words = ([not could_convert(cell) for cell, _ in cells] for cells in self.samples)
+        return {j for j, flags in enumerate(words) if 2 * sum(flags) > len(flags)}
+
+    def columns(self, as_text: Collection[int]) -> list[pd.Series] | None:
+        """Each column as numbers, or as text; None if the whole text is needed to be sure."""
         numeric = {
             j
-            for j, cells in known.items()
-            if j not in quoted and all(is_double(cell, self.marks[0]) for cell, _ in cells)
+            for j, cells in enumerate(self.samples)
+            if j not in as_text
+            and j not in self.quoted
+            and cells
+            and all(is_double(cell, self.marks[0]) for cell, _ in cells)
         }
-        text = self._protected() if telling else self.text
-        found = self._parsed(text, numeric, trusted=False)
-        if found is None:
-            found = self._parsed(self._respelt(text), numeric, trusted=True)
+        inferred = numeric | self.wordy.difference(as_text)  # pandas is fastest left to itself.
+        if self.disk is not None:
+            return self._parsed(self.text, inferred, trusted=False)
+        text = self._protected() if self._quotes_mark_text else self.text
+        found = self._parsed(text, inferred, trusted=False)
+        found = found or self._parsed(self._respelt(text), inferred, trusted=True)
         if found is None:
             raise InputError(
                 'The file cannot be split into rows. Check `sep=`, or give `quote=""`.'
             )
-        for j, column in enumerate(found):
-            if column.is_text and text is not self.text:
-                column.levels = [cell.removeprefix(_KEPT) for cell in column.levels]
-            if column.is_text and j not in as_text:
-                found[j] = converted(column, self.marks, exact=j in quoted)
-        return found
+        if len(text) == len(self.text):
+            return found
+        return [c.str.removeprefix(_KEPT) if _is_text(c) and c.notna().any() else c for c in found]
 
+    @cached_property
     def _quotes_mark_text(self) -> bool:
         """Whether a quoted cell is text, which it need not be in a file that quotes every cell."""
         if not all(quoted for cells in self.samples for _, quoted in cells):
@@ -110,82 +127,113 @@ class Body:
             lines.append((sep or " ").join(cells))
         return "\n".join(lines)
 
-    def _parsed(self, text: str, numeric: set[int], trusted: bool) -> list[Vector] | None:
+    def _parsed(self, text: str, inferred: set[int], trusted: bool) -> list[pd.Series] | None:
         """The columns as pandas reads them, or None if it may have misread the rows."""
         try:
-            frame = self._frame(text, numeric)
-        except (pd.errors.ParserError, pd.errors.EmptyDataError):
+            frame = self._frame(text, inferred)
+        except (pd.errors.ParserError, pd.errors.EmptyDataError, UnicodeDecodeError):
             return None
         if frame.shape[1] != self.layout.width:
             return None
-        found = {
-            j: _numbers(frame[j], self.samples[j]) if j in numeric else _text(frame[j])
-            for j in frame
-        }
-        # A column may have text, or a huge integer, further down than the sample.
-        failed = [j for j, column in found.items() if column is None]
-        again = self._frame(text, set(), failed) if failed else {}
-        columns = [_text(again[j]) if column is None else column for j, column in found.items()]
+        columns = [column for _, column in frame.items()]
+        # Further down than the sample, a column may change its type or have a huge integer.
+        if failed := [j for j in inferred if not self._is_as_sampled(columns[j], j)]:
+            for j, column in self._frame(text, set(), failed).items():
+                columns[j] = column
         if trusted:
             return columns
-        # All the distinct text cells in one string, which is quick to search.
-        cells = "\0".join(["", *("\0".join(column.levels) for column in columns), ""])
-        padded = (" " in cells and " \0" in cells) or "\t" in cells
-        if padded or "\n" in cells or not self._is_rectangular(text, columns, cells):
+        cells = {j: self._cells(column, j) for j, column in enumerate(columns) if _is_text(column)}
+        # Padding, or a quote that ran on.
+        suspect = r"[\t\r\n]| $" if self._skips_spaces else r"[\t\r\n]| $|^ "
+        if any(_matches(c, suspect) for c in cells.values()) or self._is_unusual_on_disk(cells):
+            return None
+        if not self._is_rectangular(text, columns, cells):
             return None
         return self._without_empty_rows(text, columns)
 
-    def _frame(self, text: str, numeric: set[int], only: list[int] | None = None) -> pd.DataFrame:
+    def _cells(self, column: pd.Series, j: int) -> pd.Series:
+        """A text column's cells, without repeats if it has many, to search quickly."""
+        repeats = len(column) > 1000 and len(set(self.samples[j])) < 0.9 * len(self.samples[j])
+        return pd.Series(column.unique()) if repeats else column
+
+    @cached_property
+    def _skips_spaces(self) -> bool:
+        return self.layout.sep != " " and f"{self.layout.sep} " in self.text[:_SAMPLED]
+
+    def _is_as_sampled(self, column: pd.Series, j: int) -> bool:
+        if j in self.wordy:
+            return pd.api.types.infer_dtype(column) == "string"
+        if column.dtype.kind == "f" and self.looks_whole(j):
+            return not (np.abs(column.to_numpy()) >= LARGEST_EXACT).any()
+        return not _is_text(column)
+
+    def looks_whole(self, j: int) -> bool:
+        """Whether a column starts with integers, which pandas makes floats if it has an NA."""
+        return all(INTEGER.fullmatch(cell) for cell, _ in self.samples[j])
+
+    def _frame(self, text: str, inferred: set[int], only: list[int] | None = None) -> pd.DataFrame:
         fields = range(self.layout.width)
-        repeats = [2 * len(set(cells)) < len(cells) for cells in self.samples]
+        numeric = inferred - self.wordy
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             return pd.read_csv(
-                io.BytesIO(text.encode()),
+                io.BytesIO(text.encode()) if self.disk is None else self.disk.path,
+                skiprows=0 if self.disk is None else self.first_line - 1,
+                compression=None,
                 sep=self.layout.sep or r"\s+",
                 header=None,
                 usecols=only,
-                dtype={
-                    j: "category" if repeats[j] and not only else object
-                    for j in fields
-                    if j not in numeric
-                },
+                dtype={j: object for j in fields if j not in inferred} or None,
                 na_values={j: [*self.na_strings, *("", "NaN") * (j in numeric)] for j in fields},
                 keep_default_na=False,
                 decimal=self.marks[0],
                 quotechar=self.quote or '"',
                 quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
-                skipinitialspace=self.layout.sep != " ",
+                skipinitialspace=self._skips_spaces,
                 nrows=self.nrows,
                 **EXACT_FLOATS,
             )
 
-    def _is_rectangular(self, text: str, columns: list[Vector], cells: str) -> bool:
+    def _is_unusual_on_disk(self, cells: dict[int, pd.Series]) -> bool:
+        """Whether the file has a comment, an escaped quote or a quoted "NA" to see to first."""
+        if self.disk is None:
+            return False
+        marks = ["\0"]
+        if any(_matches(column, r"[\\#]") for column in cells.values()):
+            marks += ['\\"', *["# ", "#\n", "#\r", "##"] * self.disk.has_comments]
+        if self._quotes_mark_text and any(column.hasnans for column in cells.values()):
+            marks += [f"{self.quote}{na}{self.quote}" for na in self.na_strings if na]
+        return any(map(self.disk.contains, marks))
+
+    def _is_rectangular(
+        self, text: str, columns: list[pd.Series], cells: dict[int, pd.Series]
+    ) -> bool:
         """A quick proof that no row is short. pandas itself refuses the long ones."""
         last, sep = columns[-1], self.layout.sep
-        if not _blanks(last).any() or (last.is_text and "" not in (*last.levels, *self.na_strings)):
+        padding = last == "" if _is_text(last) and "" not in self.na_strings else last.isna()
+        if not padding.any():
             return True
         if not sep:  # Between spaces, only a short row ends in an empty cell.
             ends = replace(self, na_strings=())._frame(text, set(), [len(columns) - 1])
             return not (ends == "").any(axis=None)
-        inside = 0
-        for column in columns if sep in cells else ():
-            if column.is_text:
-                counts = np.array([*(cell.count(sep) for cell in column.levels), 0])
-                inside += counts[column.values].sum()
-        return text.count(sep) - inside == len(last) * (len(columns) - 1)
+        pattern = re.escape(sep)
+        inside = sum(
+            columns[j].str.count(pattern).sum() for j in cells if _matches(cells[j], pattern)
+        )
+        total = text.count(sep) if self.disk is None else self.disk.count(sep, self.first_line)
+        return total - inside == len(last) * (len(columns) - 1)
 
-    def _without_empty_rows(self, text: str, columns: list[Vector]) -> list[Vector]:
+    def _without_empty_rows(self, text: str, columns: list[pd.Series]) -> list[pd.Series]:
         """Drop rows that are only separators, but not rows of NAs."""
-        empty = _blanks(columns[0])
-        for column in columns[1:]:
+        empty = np.full(len(columns[0]), len(columns) > 1)
+        for column in columns:
+            empty &= np.asarray(
+                column.isna() | (column == "") if _is_text(column) else column.isna()
+            )
             if not empty.any():
                 return columns
-            empty &= _blanks(column)
-        if len(columns) == 1 or not empty.any():
-            return columns
         for _, cells in replace(self, na_strings=())._frame(text, set()).items():
-            empty &= (cells == "").to_numpy()
-        return [column.take(~empty) for column in columns]
+            empty &= np.asarray(cells == "")
+        return [column[~empty] for column in columns]
 
 
 def checked_rows(rows: Iterable[Record], width: int, quote: str, fill: bool) -> Iterator[Record]:
@@ -209,32 +257,12 @@ def checked_rows(rows: Iterable[Record], width: int, quote: str, fill: bool) -> 
         yield row
 
 
-def _blanks(column: Vector) -> Bools:
-    """Which cells are NA or empty."""
-    if column.is_text and "" in column.levels:
-        return (column.values < 0) | (column.values == column.levels.index(""))
-    return column.is_na().copy()
+def _is_text(column: pd.Series) -> bool:
+    return column.dtype.kind not in "if"
 
 
-def _text(series: pd.Series) -> Vector:
-    if isinstance(series.dtype, pd.CategoricalDtype):
-        return Vector("character", series.array.codes, levels=series.dtype.categories.tolist())
-    codes, levels = pd.factorize(series.to_numpy())
-    return Vector("character", codes, levels=levels.tolist())
-
-
-def _numbers(series: pd.Series, sample: list[tuple[str, bool]]) -> Vector | None:
-    """A column that pandas read as numbers, in R's type; None if it must be read as text."""
-    values = series.to_numpy()
-    if values.dtype.kind == "i":
-        return whole_numbers(values)
-    if values.dtype.kind != "f":
-        return None
-    if all(INTEGER.fullmatch(cell) for cell, _ in sample):  # pandas makes floats of them for an NA.
-        missing = np.isnan(values)
-        known = np.where(missing, 0, values)
-        if np.abs(known).max() >= LARGEST_EXACT:
-            return None
-        if missing.any() and (known == np.rint(known)).all():
-            return whole_numbers(known.astype(np.int64), missing)
-    return Vector("double", values)
+def _matches(cells: pd.Series, pattern: str) -> bool:
+    """Whether any cell of a text column has the pattern."""
+    if len(cells) < 1000:
+        return any(re.search(pattern, cell) for cell in cells.tolist() if isinstance(cell, str))
+    return bool(cells.str.contains(pattern, na=False).any())

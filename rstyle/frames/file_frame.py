@@ -5,22 +5,24 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..core.checks import check_choice, check_count, check_length
 from ..core.coercion import as_vector
 from ..core.errors import InputError, suggestion, warn
 from ..core.names import make_names
 from ..core.vectors import Vector
-from .building import frame_of
-from .cell_types import converted_to, stray_cell
-from .factors import as_text, to_factor
+from .building import column_array, frame_of_arrays
+from .cell_types import converted, converted_to, stray_cell, whole_numbers
+from .factors import to_factor
 from .file_body import Body
 from .labels import automatic_index
 
+_TEXT = pd.Series([""]).dtype
 _CLASSES = ("character", "factor", "numeric", "integer", "logical", "Date", "NULL")
 
 
-def _classes(given: Any, names: list[str | None]) -> dict[int, str]:
+def column_classes(given: Any, names: list[str | None]) -> dict[int, str]:
     """The class that `colClasses` asks for, by field."""
     fields = [j for j, name in enumerate(names) if name is not None]
     if isinstance(given, Mapping):
@@ -46,88 +48,93 @@ def _classes(given: Any, names: list[str | None]) -> dict[int, str]:
     }
 
 
-def assembled(
-    body: Body,
-    names: list[str | None],
-    row_names: Any,
-    colClasses: Any,
-    check_names: bool,
-    factors: bool,
-) -> pd.DataFrame:
-    """The frame of a file's rows. `names` has None for a column of row names."""
-    classes = _classes(colClasses, names)
-    columns = (
-        body.columns(classes)
-        if body.layout.body
-        else [Vector("logical", np.empty(0, dtype=bool))] * len(names)
+def typed_column(
+    series: pd.Series, j: int, body: Body, kind: str | None, factors: bool, name: str
+) -> Any:
+    """Field `j` as an array of the `kind` that `colClasses` asks for, or else of R's type."""
+    if series.dtype.kind in "if":
+        return _numbers(series.to_numpy(), body.looks_whole(j)).to_array()
+    if kind is None and j in body.wordy and not factors and series.dtype == _TEXT:
+        return series.array  # Plainly text, which may be too varied to be worth numbering.
+    column = (
+        as_vector(series, name)
+        if series.notna().any()
+        else Vector("character", np.full(len(series), -1))
     )
-    labels = columns[0] if names[0] is None else None
-    kept = [
-        j
-        for j, name in enumerate(names)
-        if name is not None and classes.get(j) != "NULL" and (name or not columns[j].is_na().all())
-    ]
-    headings = [str(names[j]) for j in kept]
-    headings = make_names(headings) if check_names else headings
-    named = [
-        (name, _in_class(columns[j], classes.get(j), factors, body, name))
-        for name, j in zip(headings, kept, strict=True)
-    ]
-    if isinstance(row_names, str | int | np.integer):
-        if isinstance(row_names, str) and row_names not in headings:
-            raise InputError(
-                f"`row_names` is {row_names!r}, which is not a "
-                f"column.{suggestion(row_names, headings)}"
-            )
-        if isinstance(row_names, str):
-            labels = named.pop(headings.index(row_names))[1]
-        elif (
-            at := check_count(
-                "row_names", row_names, at_least=1, at_most=len(named) + (labels is not None)
-            )
-            - 1
-            - (labels is not None)
-        ) >= 0:
-            labels = named.pop(at)[1]
-    elif row_names is not None:
-        labels = as_vector(row_names, "row_names")
-        check_length("row_names", len(labels), len(columns[0]), "the file")
-    return frame_of(
-        named,
-        automatic_index(len(columns[0])) if labels is None else _row_index(labels),
-        copy=False,
-    )
+    if kind is None:
+        column = converted(column, body.marks, exact=j in body.quoted)
+        if column.is_text:
+            _warn_of_stray(column, body.marks[0], name)
+    elif kind == "Date":
+        column = _dates(column, name)
+    elif kind in ("numeric", "integer", "logical"):
+        column = converted_to(kind, column, body.marks, name)
+    if kind == "factor" or (factors and kind is None and column.is_text):
+        column = to_factor(column)
+    return column_array(column)
 
 
-def _in_class(column: Vector, kind: str | None, factors: bool, body: Body, name: str) -> Vector:
-    if kind in ("numeric", "integer", "logical") and column.is_text:
-        return converted_to(str(kind), column, body.marks, name)
-    if kind == "Date" and column.is_text:
-        cells = [cell.replace("/", "-") for cell in column.levels]
-        days = pd.to_datetime([*cells, ""], format="%Y-%m-%d", errors="coerce")
-        for cell in (
-            cell for cell, day in zip(column.levels, days, strict=False) if cell and day is pd.NaT
-        ):
+def _numbers(values: NDArray[Any], looks_whole: bool) -> Vector:
+    if values.dtype.kind == "i":
+        return whole_numbers(values)
+    if looks_whole and (missing := np.isnan(values)).any():
+        known = np.where(missing, 0, values)
+        if np.array_equal(whole := known.astype(np.int64), known):
+            return whole_numbers(whole, missing)
+    return Vector("double", values)
+
+
+def _warn_of_stray(column: Vector, dec: str, name: str) -> None:
+    if (stray := stray_cell([cell for cell in column.levels if cell], dec)) is not None:
+        warn(
+            f"`{name}` is read as text, because {stray!r:.40} is not a plain number. Give a code "
+            "for a missing value in `na_strings=`, and save numbers without thousands separators."
+        )
+
+
+def _dates(column: Vector, name: str) -> Vector:
+    cells = [cell.replace("/", "-") for cell in column.levels]
+    days = pd.to_datetime([*cells, ""], format="%Y-%m-%d", errors="coerce")
+    for cell, day in zip(column.levels, days, strict=False):
+        if cell and day is pd.NaT:
             raise InputError(
                 f"`colClasses` makes `{name}` a Date, but {cell!r:.40} is not year-month-day."
             )
-        return as_vector(days, name).take(column.values)
-    if kind is None and column.is_text:
-        stray = stray_cell([cell for cell in column.levels if cell], body.marks[0])
-        if stray is not None:
-            warn(
-                f"`{name}` is read as text, because {stray!r:.40} is not a number. If that means "
-                "a missing value, give it in `na_strings=`."
-            )
-    return (
-        to_factor(column)
-        if kind == "factor" or (factors and kind is None and column.is_text)
-        else column
+    return as_vector(days, name).take(column.values)
+
+
+def assembled(
+    arrays: dict[int, Any], names: list[str | None], row_names: Any, check_names: bool
+) -> pd.DataFrame:
+    """The frame of the typed fields. `names` has None for a column of row names."""
+    rows = len(next(iter(arrays.values()), ()))
+    labels = arrays.pop(0) if names[0] is None else None
+    # A separator at the end of each line leaves a column with no name and no values.
+    arrays = {j: array for j, array in arrays.items() if names[j] or not pd.isna(array).all()}
+    headings = [str(names[j]) for j in arrays]
+    named = list(
+        zip(make_names(headings) if check_names else headings, arrays.values(), strict=True)
+    )
+    known = [None] * (labels is not None) + [name for name, _ in named]
+    if isinstance(row_names, str):
+        if row_names not in known:
+            hint = suggestion(row_names, filter(None, known))
+            raise InputError(f"`row_names` is {row_names!r}, which is not a column.{hint}")
+        row_names = known.index(row_names) + 1
+    if isinstance(row_names, int | np.integer):
+        position = check_count("row_names", row_names, at_least=1, at_most=len(known)) - 1
+        if known[position] is not None:
+            labels = named.pop(position - (labels is not None))[1]
+    elif row_names is not None:
+        labels = as_vector(row_names, "row_names").to_array()
+        check_length("row_names", len(labels), rows, "the file")
+    return frame_of_arrays(
+        named, automatic_index(rows) if labels is None else _row_index(labels), copy=False
     )
 
 
-def _row_index(labels: Vector) -> pd.Index:
-    index = pd.Index((as_text(labels) if labels.is_text else labels).to_array())
+def _row_index(labels: Any) -> pd.Index:
+    index = pd.Index(np.asarray(labels) if isinstance(labels, pd.Categorical) else labels)
     if index.hasnans or index.has_duplicates:
         cause = (
             "an NA"

@@ -13,6 +13,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..core.errors import InputError
+from .cell_types import GROUPED
 
 WHITESPACE = ""
 _SEPARATORS = (",", ";", "\t", "|")
@@ -219,6 +220,9 @@ def decimal_mark(columns: list[list[str]], sep: str, usual: str) -> str | None:
         if all(map(_is_number, column)):
             for mark, cells in examples.items():
                 cells += [cell for cell in column if mark in cell]
+        for grouped in filter(None, map(GROUPED.fullmatch, column)):
+            if grouped[2]:  # As in 1.234,5, which leaves no doubt.
+                return grouped[2]
     sure = {
         m: next((c for c in cells if not _MAYBE_THOUSANDS.fullmatch(c)), None)
         for m, cells in examples.items()

@@ -2,17 +2,69 @@
 
 import bz2
 import gzip
+import io
 import lzma
+import mmap
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..core.checks import shown
 from ..core.errors import InputError, InputTypeError, MissingFileError, suggestion
+from ..core.threads import parallel_map, spans
 
+_LARGE = 1 << 20
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+
+@dataclass(frozen=True)
+class Disk:
+    """A large file of plain UTF-8, which pandas reads fastest by its path."""
+
+    path: Path
+    has_comments: bool = False
+
+    @contextmanager
+    def _mapped(self) -> Iterator[mmap.mmap]:
+        with (
+            self.path.open("rb") as file,
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as raw,
+        ):
+            yield raw
+
+    def contains(self, text: str) -> bool:
+        """Whether `text` is anywhere in the file."""
+        with self._mapped() as raw:
+            return raw.find(text.encode()) >= 0
+
+    def count(self, char: str, first_line: int) -> int:
+        """How often an ASCII character occurs, from `first_line` on."""
+        with self.path.open("rb") as file:
+            start = sum(len(file.readline()) for _ in range(first_line - 1))
+        codes = np.asarray(np.memmap(self.path, mode="r", offset=start))
+        blocks = spans(len(codes), _LARGE)
+        return sum(
+            parallel_map(lambda block: int(np.count_nonzero(codes[block] == ord(char))), blocks)
+        )
+
+
+def first_lines(file: Any, encoding: str) -> tuple[str, Disk] | None:
+    """The start of a large file of plain UTF-8, and the file; None for any other input."""
+    if not isinstance(file, str | os.PathLike) or encoding.lower() not in ("utf-8", "utf8"):
+        return None
+    path = Path(file).expanduser()
+    if path.suffix in OPENERS or not path.is_file() or path.stat().st_size < 4 * _LARGE:
+        return None
+    with path.open("rb") as stream:
+        start = stream.read(_LARGE) + stream.readline(_LARGE)
+    plain_ends = start.endswith(b"\n") and start.count(b"\r") in (0, start.count(b"\r\n"))
+    return (decoded(io.BytesIO(start), encoding), Disk(path)) if plain_ends else None
 
 
 def decoded(file: Any, encoding: str) -> str:
@@ -21,7 +73,9 @@ def decoded(file: Any, encoding: str) -> str:
         raw = file.read()
     elif isinstance(file, str | os.PathLike):
         path = Path(file).expanduser()
-        if not path.exists() or path.is_dir():
+        if path.is_dir():
+            raise InputError(f"`file` is the folder {str(path)!r}, not a file.")
+        if not path.exists():
             others = [other.name for other in path.parent.glob("*")]
             raise MissingFileError(
                 f"There is no file {str(path.resolve())!r}.{suggestion(path.name, others)}"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -12,9 +13,9 @@ from ..core.errors import InputError
 from ..core.public import public
 from .factors import as_text
 from .file_body import Body, checked_rows
-from .file_frame import assembled
+from .file_frame import assembled, column_classes, typed_column
 from .file_layout import WHITESPACE, Layout, decimal_mark, find_layout
-from .file_text import decoded, doubled_quotes, quote_mark, skipped, uncommented
+from .file_text import Disk, decoded, doubled_quotes, first_lines, quote_mark, skipped, uncommented
 
 _SAMPLE_CHARACTERS = 1 << 17
 
@@ -25,6 +26,24 @@ class _Habits(NamedTuple):
     sep: str
     dec: str
     header: bool | None
+
+
+class _Request(NamedTuple):
+    """A reader's arguments, checked."""
+
+    habits: _Habits
+    header: bool | None
+    sep: str | None
+    quote: str | None
+    dec: str | None
+    comment_char: str | None
+    skip: int
+    nrows: int | None
+    fill: bool
+    na_strings: Sequence[str]
+    col_names: Sequence[str] | None
+    colClasses: Any
+    factors: bool
 
 
 def _reader(name: str, habits: _Habits, doc: str) -> Callable[..., pd.DataFrame]:
@@ -48,54 +67,85 @@ def _reader(name: str, habits: _Habits, doc: str) -> Callable[..., pd.DataFrame]
         fileEncoding: str = "UTF-8",
         text: str | None = None,
     ) -> pd.DataFrame:
-        content = decoded(file, fileEncoding) if text is None else str(text)
-        content, line = skipped(content, check_count("skip", skip))
-        if declared := re.match(r'"?sep=(.)"?[^\w\n]*\n', content):  # Excel's first line.
-            sep, content, line = sep or declared[1], content[declared.end() :], line + 1
-            guess_mark = dec is None
-        else:
-            guess_mark = dec is None and sep is None
         for argument, value in (("sep", sep), ("dec", dec), ("comment_char", comment_char)):
-            if value is not None and (
-                not isinstance(value, str) or len(value.encode()) > 1 or value == "\n"
+            if (
+                not isinstance(value, str | None)
+                or len((value or "").encode()) > 1
+                or value == "\n"
             ):
                 raise InputError(f"`{argument}` must be one ASCII character, not {shown(value)}.")
-        quote = quote_mark(content, quote, (habits.sep if sep is None else sep) == WHITESPACE)
-        content = uncommented(
-            doubled_quotes(content, quote), comment_char, quote, habits.sep == WHITESPACE
+        request = _Request(
+            habits=habits,
+            header=None if header is None else check_flag("header", header),
+            sep=sep,
+            quote=quote,
+            dec=dec,
+            comment_char=comment_char,
+            skip=check_count("skip", skip),
+            nrows=check_count("nrows", nrows, at_least=-1) if nrows not in (-1, 0) else None,
+            fill=check_flag("fill", fill),
+            na_strings=as_text(as_vector(na_strings, "na_strings")).levels,
+            col_names=col_names,
+            colClasses=colClasses,
+            factors=check_flag("stringsAsFactors", stringsAsFactors),
         )
-        sample = content[: max(_SAMPLE_CHARACTERS, 8 * content.find("\n"))]
-        has_header = None if header is None else check_flag("header", header)
-        layout = find_layout(
-            sample, line, len(sample) == len(content), sep, habits.sep, quote, has_header
+        start = first_lines(file, fileEncoding) if text is None else None
+        fields = None if start is None else _fields(request, *start)
+        fields = fields or _fields(
+            request, decoded(file, fileEncoding) if text is None else str(text)
         )
-
-        most = None if check_count("nrows", nrows, at_least=-1) < 1 else int(nrows)
-        list(checked_rows(layout.body[:most], layout.width, quote, check_flag("fill", fill)))
-        names = _column_names(layout, col_names)
-        missing = [str(cell) for cell in as_text(as_vector(na_strings, "na_strings")).levels]
-        if layout.header is not None:
-            content, _ = skipped(content, layout.header.last_line - line + 1)
-            line = layout.header.last_line + 1
-        marks = _decimal_marks(layout, missing, habits.dec if guess_mark else None) or [
-            dec or habits.dec
-        ]
-        body = Body(content, line, layout, quote, marks, missing, fill, most)
-        return assembled(
-            body,
-            names,
-            row_names,
-            colClasses,
-            check_flag("check_names", check_names),
-            check_flag("stringsAsFactors", stringsAsFactors),
-        )
+        assert fields is not None
+        return assembled(*fields, row_names, check_flag("check_names", check_names))
 
     read.__name__ = read.__qualname__ = name
     read.__doc__ = doc
     return public(read)
 
 
-def _decimal_marks(layout: Layout, missing: list[str], usual: str | None) -> list[str]:
+def _fields(
+    asked: _Request, text: str, disk: Disk | None = None
+) -> tuple[dict[int, Any], list[str | None]] | None:
+    """Each field's array and name. With `disk`, `text` is only the start; None asks for all."""
+    habits, sep = asked.habits, asked.sep
+    spaced = habits.sep == WHITESPACE
+    content, line = skipped(text, asked.skip)
+    if declared := re.match(r'"?sep=([\t -~])"?[^\w\n]*\n', content):  # Excel's first line.
+        sep, content, line = sep or declared[1], content[declared.end() :], line + 1
+    quote = quote_mark(content, asked.quote, (habits.sep if sep is None else sep) == WHITESPACE)
+    plain = uncommented(doubled_quotes(content, quote), asked.comment_char, quote, spaced)
+    if disk is not None:
+        if plain != content or asked.comment_char or len(plain) < _SAMPLE_CHARACTERS:
+            return None
+        disk = replace(disk, has_comments=spaced)
+    sample = plain[: max(_SAMPLE_CHARACTERS, 8 * plain.find("\n"))]
+    layout = find_layout(
+        sample, line, len(sample) == len(plain), sep, habits.sep, quote, asked.header
+    )
+    list(checked_rows(layout.body[: asked.nrows], layout.width, quote, asked.fill))
+    names = _column_names(layout, asked.col_names)
+    if layout.header is not None:
+        plain, _ = skipped(plain, layout.header.last_line - line + 1)
+        line = layout.header.last_line + 1
+    if disk is not None and any(
+        above.count('"') % 2 for above in text.split("\n", line)[: line - 1]
+    ):
+        return None  # pandas would skip past the end of such a line.
+
+    usual = habits.dec if asked.dec is None and asked.sep is None else None
+    marks = _decimal_marks(layout, asked.na_strings, usual) or [asked.dec or habits.dec]
+    body = Body(plain, line, layout, quote, marks, asked.na_strings, asked.fill, asked.nrows, disk)
+    classes = column_classes(asked.colClasses, names)
+    columns = body.columns(classes) if layout.body else [pd.Series([], dtype=object)] * len(names)
+    if columns is None:
+        return None
+    return {
+        j: typed_column(column, j, body, classes.get(j), asked.factors, names[j] or f"V{j + 1}")
+        for j, column in enumerate(columns)
+        if classes.get(j) != "NULL"
+    }, names
+
+
+def _decimal_marks(layout: Layout, missing: Sequence[str], usual: str | None) -> list[str]:
     """The decimal marks to try, if they are to be found from the file."""
     if usual is None:
         return []

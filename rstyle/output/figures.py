@@ -62,6 +62,9 @@ def panels(
                 raise InputTypeError(f"`ax` must be a matplotlib Axes, not {shown(ax)}.")
             if len(axes) != count:
                 raise InputError(f"`ax` must hold {count} Axes for this plot, not {len(axes)}.")
+            for item in axes:  # These texts were made before the theme was set.
+                for text in (item.title, item.xaxis.label, item.yaxis.label):
+                    text.set_parse_math(False)
         try:
             yield axes
         except BaseException:

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from rstyle import RStyleError, read_csv, read_csv2, read_delim, read_table
+from rstyle import RStyleError, RStyleWarning, read_csv, read_csv2, read_delim, read_table
 
 CLEAN = "town,rate,n,ok\nSt John's,1.25,3,TRUE\nlinz #2,NA,,FALSE\ngraz,-0.5,7,TRUE\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
@@ -97,6 +97,7 @@ def test_numbers_are_exact():
     assert read("id\n9007199254740993\nNA\n")["id"].iloc[0] == 9007199254740993
 
 
+@pytest.mark.filterwarnings("ignore:`b` is read as text")
 def test_the_type_of_a_column_rests_on_all_of_it():
     head = "a;b;c\n" + "1;007;1\n" * 500
     frame = read(head + "2,5;x;NA\n")
@@ -140,3 +141,26 @@ def test_random_text_gives_a_frame_or_our_error():
         except RStyleError:
             continue
     assert frames > 100
+
+
+@pytest.mark.parametrize(
+    "ending",
+    ["", 'w,"NA",1\n', "w ,x,NA\n", 'w,"a\nb",1\n', ",,\n", "w,x,oops\n", 'w,"a \\"b\\" c",1\n'],
+)
+@pytest.mark.filterwarnings("ignore:`c` is read as text")
+def test_a_large_file_reads_by_path_as_it_does_from_memory(tmp_path, monkeypatch, ending):
+    monkeypatch.setattr("rstyle.frames.file_text._LARGE", 1 << 17)
+    rows = "".join(f'{"word" * 30}{i},"t,{i % 3}",{i % 7 or ""}\r\n' for i in range(4200))
+    text = "A title\r\na,b,c\r\n" + rows + ending
+    path = tmp_path / "large.csv"
+    path.write_bytes(text.encode())
+    assert_frame_equal(read_csv(path), read(text))
+    path.write_bytes(f"{text}w,x\n".encode())
+    with pytest.raises(RStyleError, match="has 2 fields where the others have 3"):
+        read_csv(path)
+
+
+def test_numbers_that_are_not_plain_are_named():
+    with pytest.warns(RStyleWarning, match="`n` is read as text, because '1.200' is not a plain"):
+        frame = read("x;n\n1,5;3\n2,25;14\n3;7\n4;1.200\n")
+    assert frame["n"].iloc[-1] == "1.200"

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from .stream import STREAM
 
 _WORTH_COMPILING = 2000
-_CHUNK = 1 << 15
+_CHUNK = 1 << 14
 
 
 @cache
@@ -22,24 +22,23 @@ def _compiled(loop: Any) -> Callable[..., Any]:
     from numba import njit
 
     _expose_helpers(loop)
-    return njit(cache=True, nogil=True)(loop)
+    return njit(cache=True, nogil=True, error_model="numpy")(loop)
+
+
+def _expose_helpers(function: Any) -> None:
+    for name in function.__code__.co_names:
+        if isinstance(helper := function.__globals__.get(name), FunctionType):
+            _expose(helper)
 
 
 @cache
-def _expose_helpers(function: Any) -> None:
-    """Let Numba compile the plain functions that `function` calls."""
+def _expose(helper: FunctionType) -> None:
+    """Let Numba compile a plain function that a loop calls."""
     from numba.extending import register_jitable
 
-    for name in function.__code__.co_names:
-        helper = function.__globals__.get(name)
-        if isinstance(helper, FunctionType):
-            _expose_helpers(helper)
-            _register(register_jitable, helper)
-
-
-@cache
-def _register(register: Callable[..., Any], helper: FunctionType) -> None:
-    register(helper)
+    _expose_helpers(helper)
+    # The helpers make no arrays, and counting references to theirs would take most of the time.
+    register_jitable(error_model="numpy", _nrt=False)(helper)
 
 
 def fast_enough(loop: Callable[..., Any], steps: float) -> Callable[..., Any]:
@@ -57,7 +56,7 @@ def fill(loop: Callable[..., Any], out: NDArray[Any], *parameters: Any, work: fl
     done, spare = 0, 64
     with STREAM.lock:
         while done < len(out):
-            uniforms = STREAM.peek(min(4 * (len(out) - done), _CHUNK) + spare)
+            uniforms = STREAM.peek(min(2 * (len(out) - done), _CHUNK) + spare)
             reached, used = run(
                 uniforms.tolist() if run is loop else uniforms, out, done, *parameters
             )

@@ -41,8 +41,8 @@ class Stream:
         """The next `count` numbers, left in the stream. Hold `lock` until they are skipped."""
         short = count - len(self._ahead)
         if short > 0:
-            fresh = self._twister.random_raw(max(short, _WORDS)).view(np.int64).astype(float)
-            fresh *= 2.0**-32
+            words = self._twister.random_raw(max(short, _WORDS)).view(np.int64)
+            fresh = np.multiply(words, 2.0**-32, dtype=np.float64)
             np.maximum(fresh, _INSTEAD_OF_ZERO, out=fresh)
             self._ahead = np.concatenate([self._ahead, fresh]) if len(self._ahead) else fresh
         return self._ahead[:count]

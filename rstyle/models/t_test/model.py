@@ -16,7 +16,7 @@ from ...core.public import public
 from ...formula.call import record_call
 from ...formula.frame import build_frame
 from ...formula.operators import vector
-from ...formula.recipe import make_recipe
+from ...formula.recipe import Recipe, make_recipe
 from ...frames.columns import is_frame
 from ...frames.factors import to_factor
 from ...frames.labels import automatic_index
@@ -122,19 +122,23 @@ def t_test(
     return TTest(
         method=method,
         data_name=data_name,
-        statistic=pd.Series({"t": t}),
-        parameter=pd.Series({"df": df}),
+        statistic=_named([t], "t"),
+        parameter=_named([df], "df"),
         p_value=float(sides * stdtr(df, {"less": t, "greater": -t}.get(alternative, -abs(t)))),
         alternative=alternative,
-        null_value=pd.Series({target: mu}),
-        estimate=pd.Series(means, index=labels),
+        null_value=_named([mu], target),
+        estimate=_named(means, *labels),
         conf_int=np.array([low, high]),
         conf_level=level,
         stderr=stderr,
     )
 
 
-def _groups(recipe: Any) -> tuple[dict[str, Floats], str, list[str]]:
+def _named(values: list[float], *names: str) -> pd.Series:
+    return pd.Series(np.array(values), index=pd.Index(names, dtype=object), copy=False)
+
+
+def _groups(recipe: Recipe) -> tuple[dict[str, Floats], str, list[str]]:
     frame = build_frame(recipe)
     names = frame.terms.variable_names
     values = as_floats(vector(frame.response), names[0])
