@@ -5,7 +5,7 @@ partitions of a Dask frame.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any, NamedTuple, TypeVar
@@ -13,10 +13,11 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from ..core.arithmetic import Floats, quantiles
-from ..core.threads import parallel_map
+from ..core.threads import parallel_map, serial_blas
 from .blocks import DesignBlock, Layout, lay_out
 from .design import Design
 from .encoding import Encoding
+from .recipe import Recipe, make_recipe
 
 Total = TypeVar("Total")
 
@@ -123,10 +124,11 @@ class Source(ABC):
 
 @dataclass(frozen=True, eq=False)
 class Observations(Source):
-    """Rows in memory."""
+    """Rows in memory. They are not `threaded` where the caller runs threads of its own."""
 
     design: Design
     read: Reader
+    threaded: bool = True
 
     @property
     def template(self) -> Design:  # type: ignore[override]
@@ -154,13 +156,17 @@ class Observations(Source):
         """All the rows as one block."""
         return Block(self.layout, slice(0, self.counts[0]), self.response)
 
-    def _map(self, task: Callable[[Block], Total], dense: bool) -> Any:
+    def _map(self, task: Callable[[Block], Total], dense: bool) -> Iterator[Total]:
         layout, response = self.layout, self.response
 
         def run(rows: slice) -> Total:
             return task(Block(layout, rows, response))
 
-        return parallel_map(run, layout.blocks(dense))
+        if self.threaded:
+            yield from parallel_map(run, layout.blocks(dense))
+        else:
+            with serial_blas():
+                yield from map(run, layout.blocks(dense))
 
     def reduce(self, task: Callable[[Block], Total], *, dense: bool = False) -> Total:
         with np.errstate(all="ignore"):
@@ -189,3 +195,10 @@ class Observations(Source):
 
     def in_memory(self, what: str) -> "Observations":
         return self
+
+
+def recipe_of(previous: Source | None, arguments: dict[str, Any]) -> Recipe:
+    """The recipe of the user's data arguments, or a `previous` fit's with those changed."""
+    if previous is None:
+        return make_recipe(**arguments)
+    return previous.template.frame.recipe.updated(**arguments)

@@ -26,8 +26,8 @@ def response_levels(design: Design) -> list[str]:
     response = design.frame.response
     if isinstance(response, Matrix) or not response.is_text:
         return []
-    # A partition's factor has the levels of the whole frame, which it may not all use.
-    return list(to_factor(response).levels)
+    # The response of a Dask frame's template has no rows, and only the levels that are used.
+    return list(to_factor(response).levels if len(response) else response.levels)
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,8 @@ class ResponseReader:
         if argument is None:
             return None
         recipe, rows = design.frame.recipe, design.rows
+        if not len(rows):
+            raise InputError(f"`{name}` cannot be used with a Dask frame. Give `start` instead.")
         if isinstance(argument, Given):
             values = as_floats(argument.vector, name)
             common_index({"data": rows.data_index, name: argument.labels})

@@ -50,11 +50,11 @@ def glm_summary_text(
 ) -> str:
     """R's ``print.summary.glm``."""
     model, residuals = summary.model, ""
-    if show_residuals and model.df_residual > 5:
-        residuals = f"\nDeviance Residuals: \n{quartiles_text(summary.residual_quartiles, digits)}"
-    elif show_residuals:
-        residuals = (
-            f"\nDeviance Residuals: \n{rows_text(summary.deviance_resid, digits, zapped=True)}"
+    if show_residuals:
+        residuals = "\nDeviance Residuals: \n" + (
+            quartiles_text(summary.residual_quartiles, digits, gap=2)
+            if model.df_residual > 5
+            else rows_text(summary.deviance_resid, digits, gap=2, zapped=True)
         )
     deviances = format_numbers([model.null_deviance, model.deviance], max(5, digits + 1), na="NaN")
     dfs = padded([str(model.df_null), str(model.df_residual)])

@@ -11,8 +11,7 @@ from ...core.errors import InputError, InputTypeError, suggestion
 from ...core.least_squares import LeastSquares
 from ...core.vectors import Matrix
 from ...formula.design import Design, build_design
-from ...formula.observations import Observations, Reader, Source
-from ...formula.recipe import Recipe, make_recipe
+from ...formula.observations import Observations, Reader, Source, recipe_of
 from ...frames.columns import is_dask
 
 _COPIES = 24  # Of a square of the design's width, that a fit may hold at once.
@@ -20,16 +19,16 @@ _COPIES = 24  # Of a square of the design's width, that a fit may hold at once.
 
 def open_source(read: Reader, previous: Source | None = None, **arguments: Any) -> Source:
     """The rows that the user's data arguments describe, or that they make of a `previous` fit's."""
-    if is_dask(arguments.get("data")):
-        raise InputError("dask")
-    recipe: Recipe
-    if previous is None:
-        recipe = make_recipe(**arguments)
+    source: Source
+    stays_on_dask = "data" not in arguments and not isinstance(previous, Observations | None)
+    if stays_on_dask or is_dask(arguments.get("data")):
+        from ...formula.partitions import open_partitions
+
+        source = open_partitions(read, previous, **arguments)
     else:
-        recipe = previous.template.frame.recipe.updated(**arguments)
-    design = build_design(recipe)
-    design.encoding.check_memory(_COPIES * 8.0 * design.shape[1] ** 2)
-    return Observations(design, read)
+        source = Observations(build_design(recipe_of(previous, arguments)), read)
+    source.encoding.check_memory(_COPIES * 8.0 * source.encoding.width**2)
+    return source
 
 
 def numeric_response(design: Design, advice: str) -> Floats:
@@ -40,7 +39,7 @@ def numeric_response(design: Design, advice: str) -> Floats:
     if response.is_text:
         raise InputTypeError(
             f"The response `{design.frame.response_name}` must hold numbers, but holds text, such "
-            f"as {response.take(slice(1)).strings()[0]!r}. {advice}"
+            f"as {response.levels[0]!r}. {advice}"
         )
     return response.floats()
 

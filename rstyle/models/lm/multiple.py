@@ -14,7 +14,7 @@ from ...core.public import public
 from ...core.vectors import Matrix
 from ...formula.deparse import deparse
 from ...formula.design import Design
-from ...formula.observations import Block, Reader, Response
+from ...formula.observations import Block, Reader, Response, Source
 from ...formula.syntax import Symbol, children, function_name
 from ...frames.labels import labelled_matrix
 from ...output.printable import Printable, printing_digits
@@ -106,7 +106,14 @@ class MultipleLm(LinearModel):
         return np.array(values) if self._columns is None else pd.Series(values, self._columns)
 
     def _per_row(self, tasks: Sequence[Callable[[Block], Floats]], padded: bool) -> Any:
-        return self.source.per_row(partial(_side_by_side, tasks), self._columns, padded=padded)
+        return self._table(self.source, tasks, padded)
+
+    def _table(self, rows: Source, tasks: Sequence[Callable[[Block], Floats]], padded: bool) -> Any:
+        columns: Any = self._columns or range(1, len(tasks) + 1)
+        table = rows.per_row(partial(_side_by_side, tasks), columns, padded=padded)
+        if isinstance(table, pd.DataFrame):
+            table.attrs["colnames"] = self._columns is not None
+        return table
 
     @property
     def coefficients(self) -> pd.DataFrame:
@@ -168,7 +175,7 @@ class MultipleLm(LinearModel):
         """Predictions for `newdata`, or for the training rows."""
         rows, first = rows_to_predict(self.responses[0], newdata, na_action, 1)
         tasks = [replace(first, solution=fit.solution).fit for fit in self.fits]
-        return rows.per_row(partial(_side_by_side, tasks), self._columns, padded=True)
+        return self._table(rows, tasks, True)
 
     def _pairs(self, complete: bool = True) -> list[str]:
         names = self.responses[0].names(complete)

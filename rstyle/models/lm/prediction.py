@@ -12,6 +12,7 @@ from ...core.errors import warn
 from ...core.least_squares import LeastSquares, Triangle
 from ...formula.design import Design
 from ...formula.observations import Block, Observations, Response, Source
+from ...frames.columns import is_dask
 from ...frames.printing import printout
 from ...output.printable import Printable
 from .arguments import chosen_positions
@@ -109,13 +110,19 @@ def rows_to_predict(
     if newdata is None:
         return model.source, Predictor(model.solution, dispersion)
     action = "na.exclude" if na_action is None else na_action
-    rows = Observations(
-        model.source.template.for_new_data(newdata, action, offset=offset), _no_response
-    )
+    trained = model.source.template
+    rows: Source
+    if is_dask(newdata):
+        from ...formula.partitions import new_partitions
+
+        rows = new_partitions(trained, newdata, action, offset, _no_response)
+    else:
+        rows = Observations(trained.for_new_data(newdata, action, offset=offset), _no_response)
     if model.rank == model.encoding.width:
         return rows, Predictor(model.solution, dispersion)
     predictor = Predictor(model.solution, dispersion, model.column_sizes[1])
-    if lost := rows.reduce(partial(_count, predictor.inestimable), dense=True):
+    count = partial(_count, predictor.inestimable)
+    if not is_dask(newdata) and (lost := rows.reduce(count, dense=True)):
         warn(
             f"prediction from rank-deficient fit: {lost} of the rows of `newdata` cannot be "
             "estimated from it, and gave NA"

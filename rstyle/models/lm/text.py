@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...core.arithmetic import Floats, r_round, signif, zapsmall
-from ...core.vectors import Vector
 from ...formula.call import Call
+from ...frames.columns import is_dask
 from ...frames.labels import label_texts
 from ...output.coefficients import coefficient_table
 from ...output.layout import grid, named_vector
 from ...output.numbers import format_c, format_number, format_numbers, format_p_values
 from ...output.strings import escaped, single_quoted
-from ...output.values import vector_text
 
 if TYPE_CHECKING:
     from .summary import LmSummary, RegressionSummary
@@ -52,16 +51,18 @@ def omitted_line(count: int) -> str:
     return f"  ({count} observation{'s' * (count > 1)} deleted due to missingness)\n"
 
 
-def quartiles_text(quartiles: Sequence[float], digits: int) -> str:
+def quartiles_text(quartiles: Sequence[float], digits: int, gap: int = 1) -> str:
     """The five numbers that stand for the residuals."""
-    return named_vector(_QUARTILE_NAMES, format_numbers(zapsmall(quartiles, digits + 1), digits))
+    cells = format_numbers(zapsmall(quartiles, digits + 1), digits)
+    return named_vector(_QUARTILE_NAMES, cells, gap=gap)
 
 
-def rows_text(values: Any, digits: int, *, zapped: bool = False) -> str:
+def rows_text(values: Any, digits: int, gap: int = 1, *, zapped: bool = False) -> str:
     """A few values under their rows' labels."""
-    series = values.compute() if hasattr(values, "dask") else values
-    numbers = np.array(zapsmall(series.tolist(), digits + 1)) if zapped else series.to_numpy()
-    return vector_text(Vector("double", numbers), label_texts(series.index), digits=digits)
+    series = values.compute() if is_dask(values) else values
+    numbers = zapsmall(series.tolist(), digits + 1) if zapped else series.tolist()
+    names = [escaped(name) for name in label_texts(series.index)]
+    return named_vector(names, format_numbers(numbers, digits), gap=gap)
 
 
 def coefficients_text(summary: "RegressionSummary", digits: int, stars: bool | None) -> str:

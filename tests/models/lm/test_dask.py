@@ -1,0 +1,169 @@
+"""lm and glm on Dask frames give what they give in memory."""
+
+import os
+import pickle
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rstyle
+from rstyle import RStyleError, glm, lm, predict, residuals, summary
+
+dask = pytest.importorskip("dask")
+dd = pytest.importorskip("dask.dataframe")
+distributed = pytest.importorskip("distributed")
+
+
+def make_frame(rows=600):
+    rng = np.random.default_rng(9)
+    frame = pd.DataFrame(
+        {
+            "x": rng.normal(size=rows),
+            "z": rng.uniform(1, 3, rows),
+            "k": rng.choice([4, 10, 6], rows),
+            "g": rng.choice(["b", "B", "c"], rows),
+            "w": rng.integers(0, 4, rows).astype(float),
+        }
+    )
+    frame.loc[rows - 30 :, "g"] = "a"  # The baseline lives in the last partition.
+    frame["y"] = frame.x + frame.z + (frame.g == "c") + rng.normal(size=rows)
+    frame["count"] = rng.poisson(frame.z)
+    frame["class"] = np.where(frame.y + rng.normal(size=rows) > 2, "yes", "no")
+    frame.loc[:99, "class"] = "yes"  # The first partition has no failure.
+    frame["o"] = pd.Categorical(rng.choice(["lo", "hi"], rows), ["lo", "mid", "hi"], ordered=True)
+    frame.loc[200:249, "x"] = np.nan  # One partition has no complete row.
+    return frame
+
+
+FRAME = make_frame()
+
+
+def partitioned(frame=FRAME, edges=(0, 100, 100, 200, 250, 450, 600)):
+    parts = [frame.iloc[a:b] for a, b in zip(edges, edges[1:], strict=False)]
+    return dd.from_delayed([dask.delayed(part) for part in parts], meta=frame.iloc[:0])
+
+
+MODELS = {
+    "numbers": lambda d: lm("y ~ x + log(z)", d),
+    "levels": lambda d: lm("y ~ x * g + relevel(factor(k), '6') + o", d),
+    "arguments": lambda d: lm("y ~ x + g", d, "k > 4 & g != 'B'", "w", offset="z"),
+    "aliased": lambda d: lm("y ~ x + z + I(x + z) + poly(k, 2, raw = TRUE)", d),
+    "bases": lambda d: lm(
+        "y ~ cut(z, c(1, 2, 3)) + ns(x, knots = 0, Boundary.knots = c(-2, 2))", d
+    ),
+    "responses": lambda d: lm("cbind(y, z) ~ x + as.numeric(factor(g))", d),
+    "binomial": lambda d: glm("class ~ x + g", "binomial", d),
+    "poisson": lambda d: glm("count ~ x + offset(log(z))", "quasipoisson", d, weights="w + 1"),
+}
+
+
+@pytest.fixture(autouse=True)
+def _serial_scheduler():
+    with dask.config.set(scheduler="sync"):
+        yield
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_summary_is_that_of_memory(name):
+    assert str(summary(MODELS[name](partitioned()))) == str(summary(MODELS[name](FRAME)))
+
+
+@pytest.mark.parametrize("name", ["arguments", "binomial"])
+def test_results_per_row_are_lazy_and_aligned(name):
+    lazy, eager = MODELS[name](partitioned()), MODELS[name](FRAME)
+    new = FRAME[FRAME.g != "B"]
+    for result, expected in [
+        (residuals(lazy), residuals(eager)),
+        (lazy.fitted(), eager.fitted()),
+        (predict(eager, dd.from_pandas(new, 3)), predict(lazy, new)),
+        (predict(lazy, se_fit=True).se_fit, predict(eager, se_fit=True).se_fit),
+    ]:
+        assert isinstance(result, dd.Series)
+        pd.testing.assert_series_equal(result.compute(), expected, check_index_type=False)
+
+
+def test_inference_and_update_stay_on_the_partitions():
+    lazy, eager = (MODELS["levels"](d) for d in (partitioned(), FRAME))
+    pd.testing.assert_frame_equal(lazy.vcov(), eager.vcov())
+    pd.testing.assert_frame_equal(lazy.confint(), eager.confint())
+    assert str(lazy.update(". ~ . - o")) == str(eager.update(". ~ . - o"))
+    assert str(pickle.loads(pickle.dumps(lazy))) == str(eager)
+
+
+def test_weights_can_be_a_dask_series():
+    d = partitioned()
+    expected = lm("y ~ .", FRAME[["y", "x"]], weights=FRAME.z).coef()
+    pd.testing.assert_series_equal(lm("y ~ .", d[["y", "x"]], weights=d.z).coef(), expected)
+
+
+def test_unknown_categories_take_r_order():
+    d = partitioned().astype({"g": "category"})
+    assert lm("y ~ g", d).xlevels == {"g": ["a", "b", "B", "c"]}
+
+
+def test_quantiles_are_exact_among_many_ties():
+    y = np.random.default_rng(1).normal(size=40_000)
+    y[:25_000] = np.round(y[:25_000], 0)
+    frame = pd.DataFrame({"y": y})
+    quartiles = summary(lm("y ~ 0", dd.from_pandas(frame, 3))).residual_quartiles
+    assert quartiles == summary(lm("y ~ 0", frame)).residual_quartiles
+
+
+def centred(values):
+    return values - values.mean()
+
+
+@pytest.mark.parametrize(
+    "term",
+    ["poly(z, 2)", "scale(z)", "ns(z, 3)", "cut(z, 3)", "mean(z)", "centred(z)", "z[1]", "outside"],
+)
+def test_terms_of_the_whole_column_are_refused_by_name(term):
+    outside = np.arange(100.0)  # noqa: F841  As long as the first partition.
+    with pytest.raises(RStyleError) as caught:
+        lm(f"y ~ I(x - {term})", partitioned())
+    assert f"`{term}`" in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("action", "text"),
+    [
+        (lambda d: lm("y ~ x", d).model_matrix(), "needs all the rows in memory"),
+        (lambda d: lm("y ~ x", d, weights=np.ones(600)), "must be a Dask Series or text"),
+        (lambda d: lm("y ~ x", d, weights="z - 2"), "must not be negative"),
+        (lambda d: lm("y ~ x", d, subset="k"), "must be a condition"),
+        (lambda d: lm("y ~ x", d, subset="z > 5"), "No row"),
+        (lambda d: lm("g ~ x", d), "must hold numbers"),
+        (lambda d: lm("y ~ zz", d), "Did you mean 'z'"),
+        (lambda d: lm("y ~ x", d, na_action=rstyle.na_fail), "`x` is NA in row 200"),
+        (lambda d: glm("y ~ x", "poisson", d), "needs values 0 or more"),
+    ],
+)
+def test_errors(action, text):
+    with pytest.raises(RStyleError, match=text):
+        action(partitioned())
+
+
+def die_once(partition, folder):
+    """End the worker's own process on the third reading of the last partition."""
+    if len(partition) and partition.index[-1] == len(FRAME) - 1:
+        readings = len(list(folder.iterdir()))
+        (folder / str(readings)).touch()
+        if readings == 2:
+            os._exit(1)
+    return partition
+
+
+def test_cluster_gives_the_same_summaries_though_a_worker_is_lost(tmp_path):
+    settings = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
+    with (
+        warnings.catch_warnings(action="ignore"),
+        distributed.LocalCluster(host="127.0.0.1", silence_logs=50, **settings) as cluster,
+        distributed.Client(cluster) as client,
+        dask.config.set(scheduler=client),
+    ):
+        fragile = partitioned().map_partitions(die_once, tmp_path, meta=FRAME.iloc[:0])
+        for name, frame in [("levels", partitioned()), ("binomial", fragile)]:
+            assert str(summary(MODELS[name](frame))) == str(summary(MODELS[name](FRAME)))
+    assert len(list(tmp_path.iterdir())) > 3
