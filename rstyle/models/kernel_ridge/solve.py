@@ -1,8 +1,8 @@
 """Solving (K + ρI)c = y for one ridge ρ.
 
 A large system is factorised on threads, in single precision where its condition allows, and the
-solution is then refined in double precision (Langou et al., 2006) until it is as good as a direct
-one. Any other system goes to LAPACK.
+solution is then refined in double precision until it is as good as a direct one. Any other system
+goes to LAPACK.
 """
 
 from functools import partial

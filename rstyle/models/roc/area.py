@@ -1,4 +1,4 @@
-"""Areas under curves and heights of curves. Each takes one curve, or many along the last axis."""
+"""Areas under curves and heights of curves. Each takes one curve, or a row for each of many."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -40,9 +40,14 @@ def between(x0: Floats, x1: Floats, y0: Floats, y1: Floats, at: Floats | float) 
 
 def height(x: Floats, y: Floats, at: float) -> Floats:
     """The curve's `y` where its ascending `x` first reaches `at`."""
-    after = np.argmax(x >= at, axis=-1, keepdims=True)
-    ends = [np.take_along_axis(v, i, -1)[..., 0] for v in (x, y) for i in (after - 1, after)]
-    return between(ends[0], ends[1], ends[2], ends[3], at)
+    after = (x >= at).argmax(axis=-1)
+    x0, x1, y0, y1 = (_pick(v, i) for v in (x, y) for i in (after - 1, after))
+    return between(x0, x1, y0, y1, at)
+
+
+def _pick(values: Floats, positions: Any) -> Any:
+    """One point of each curve."""
+    return values[positions] if values.ndim == 1 else values[np.arange(len(values)), positions]
 
 
 def area(specificities: Floats, sensitivities: Floats, whole: float, region: Region | None) -> Any:
@@ -78,9 +83,9 @@ def _sum(values: Floats) -> Any:
 def _partial_area(x: Floats, y: Floats, low: float, high: float) -> Any:
     inside = (x >= low) & (x <= high)
     inner = _sum(np.where(inside[..., :-1] & inside[..., 1:], _trapezoids(x, y), 0))
-    first = np.argmax(inside, axis=-1, keepdims=True)
-    last = x.shape[-1] - 1 - np.argmax(inside[..., ::-1], axis=-1, keepdims=True)
-    x0, y0, x1, y1 = (np.take_along_axis(v, i, -1)[..., 0] for i in (first, last) for v in (x, y))
+    first = inside.argmax(axis=-1)
+    last = x.shape[-1] - 1 - inside[..., ::-1].argmax(axis=-1)
+    x0, y0, x1, y1 = (_pick(v, i) for i in (first, last) for v in (x, y))
     at_low, at_high = height(x, y, low), height(x, y, high)
     with_ends = inner + (high - x1) * (y1 + at_high) / 2 + (x0 - low) * (y0 + at_low) / 2
     return np.where(inside.any(axis=-1), with_ends, (high - low) * (at_low + at_high) / 2)[()]

@@ -12,7 +12,7 @@ from ...core.coercion import as_floats, as_vector
 from ...core.errors import FormulaError, InputTypeError
 from ...core.names import r_spelling
 from ...core.public import current_invocation
-from ...core.vectors import Vector
+from ...core.vectors import Matrix, Vector
 from ...formula.call import Call, argument_expr
 from ...formula.deparse import deparse
 from ...formula.evaluate import Evaluator
@@ -75,7 +75,7 @@ def read_arguments(vectors: Sequence[str] = ("response", "predictor")) -> Given:
     if isinstance(first, str | Formula):
         method = "formula"
     elif is_frame(first) or is_dask(first) or kwargs.get("data") is not None:
-        one_column = len(args) == 2 and getattr(first, "shape", ())[1:] == (1,)
+        one_column = bool(args) and getattr(first, "shape", ())[1:] == (1,)
         method = "default" if one_column else "data.frame"
     else:
         method = "default"
@@ -149,15 +149,17 @@ def _from_formula(values: Mapping[str, Any]) -> list[Variables]:
             f'The formula must read "y ~ score" or "y ~ a + b", not `{terms.formula}`.'
         )
     evaluate = Evaluator(recipe.data, recipe.memory)
-    predictors = {i: vector(evaluate(terms.variables[i])) for (i,) in terms.terms}
+    predictors = {i: evaluate(terms.variables[i]) for (i,) in terms.terms}
     # By default each curve drops only its own NAs, so the predictors do not choose the rows.
     frame = assemble(recipe, terms, [0, *(predictors if "na_action" in values else ())], evaluate)
     rows, found = frame.rows, []
     for i, predictor in predictors.items():
         names = frame.response_name, terms.variable_names[i]
+        if isinstance(predictor, Matrix) and predictor.values.shape[1] > 1:
+            raise InputTypeError(f"The predictor `{names[1]}` must be one column.")
         check_length(names[1], len(predictor), len(rows.data_index), f"`{names[0]}`")
         chosen = predictor if rows.positions is None else predictor.take(rows.positions)
         found.append(
-            Variables(vector(frame.response), chosen, names, rows.index, from_formula=True)
+            Variables(vector(frame.response), vector(chosen), names, rows.index, from_formula=True)
         )
     return found

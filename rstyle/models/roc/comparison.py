@@ -12,6 +12,7 @@ from ...core.arithmetic import Floats, r_variance
 from ...core.checks import check_choice, check_flag, check_number
 from ...core.errors import InputError, warn
 from ...core.public import public
+from ...frames.labels import automatic_index
 from ...output.numbers import format_number
 from ...output.tests import HypothesisTest
 from .area import Focus, focused, height
@@ -37,6 +38,17 @@ class RocTest(HypothesisTest):
         """R's printout, in which the statistic of an area that is NA is NA too."""
         text = super().format(digits)
         return text.replace("\nD = NaN", "\nD = NA") if self.estimate.hasnans else text
+
+    def tidy(self) -> pd.DataFrame:
+        """One row, with broom's columns."""
+        row = {f"estimate{i}": value for i, value in enumerate(self.estimate, 1)}
+        row |= {"statistic": self.statistic.iloc[0], "p.value": self.p_value}
+        if self.parameter is not None:
+            row |= self.parameter.rename({"df": "parameter"}).to_dict()
+        if self.conf_int is not None:
+            row |= {"conf.low": self.conf_int[0], "conf.high": self.conf_int[1]}
+        row |= {"method": self.method, "alternative": self.alternative}
+        return pd.DataFrame(row, index=automatic_index(1))
 
 
 @dataclass(frozen=True)

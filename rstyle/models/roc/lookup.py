@@ -54,7 +54,7 @@ def coords(
         if curve.region is not None and not check_flag("ignore_partial_auc", ignore_partial_auc):
             points = within(points, curve.region, with_ends=choice == "all")
         if choice == "best":
-            method = "closest.topleft" if best_method in ("t", "topleft") else best_method
+            method = "closest.topleft" if str(best_method) in ("t", "topleft") else best_method
             points = best(
                 points, check_choice("best_method", method, ("youden", "closest.topleft"))
             )

@@ -142,6 +142,8 @@ def test_summary_and_tables():
     assert "95% CI: 0.6023-1 (DeLong)" in str(summary(curve))
     assert tidy(curve).loc[3].tolist() == pytest.approx([2.5, 1 / 3, 5 / 6])
     assert glance(curve).loc[1].tolist() == pytest.approx([5 / 6, 6, 6, 12])
+    test = roc_test(Y, A, B)
+    assert tidy(test).loc[1, ["p.value", "conf.low"]].tolist() == [test.p_value, test.conf_int[0]]
 
 
 @pytest.mark.parametrize(
@@ -181,6 +183,7 @@ def test_warnings(action, text):
         (lambda: roc(Y, A, directon="<"), "Did you mean 'direction'"),
         (lambda: roc(Y, A, subset=[1, 2]), "`subset` cannot be used"),
         (lambda: roc("y ~ a:b", {"y": Y, "a": A, "b": B}), "The formula must read"),
+        (lambda: roc("y ~ poly(a, 2)", {"y": Y, "a": A}), "must be one column"),
         (lambda: roc({"y": Y}, "y", "score"), "no column `score`"),
         (lambda: auc(Y, A, partial_auc=[100, 80]), "at most 1"),
         (lambda: auc(Y, A, partial=[1, 0.8]), "Did you mean 'partial_auc'"),
