@@ -28,7 +28,9 @@ def _is_ours(x: object) -> bool:
 def method_of(model: object, name: str) -> Callable[..., Any]:
     """What the generic `name` calls for `model`. A plain component counts as a method."""
     for attribute in (f"get_{name}", name):
-        if _is_ours(model) and (hasattr(type(model), attribute) or attribute in dir(model)):
+        if _is_ours(model) and (
+            hasattr(type(model), attribute) or attribute in getattr(model, "__dict__", ())
+        ):
             break
     else:
         raise InputTypeError(f"{name}() has no method for {shown(model)}.")

@@ -66,7 +66,7 @@ class Rows:
             array = values.to_array()
             array = array if values.kind in ("double", "character") else pd.array(array)
             return pd.Series(pd.api.extensions.take(array, source, allow_fill=True), index=index)
-        full = np.full((len(index), *values.shape[1:]), fill)
+        full = np.full((len(index), *values.shape[1:]), fill, dtype=float)
         full[self.complete] = values
         return _labelled(full, index, columns)
 

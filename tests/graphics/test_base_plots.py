@@ -1,0 +1,47 @@
+import matplotlib as mpl
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+
+from rstyle import RStyleError, abline, data, lines, lm, plot, points, rainbow, table
+
+
+def test_a_scatter_plot_with_additions():
+    cars, before = data("cars"), dict(mpl.rcParams)
+    ax = plot("dist ~ speed", data=cars, main="Stopping", xlim=[0, 30], pch=19)
+    assert (ax.get_xlabel(), ax.get_ylabel(), ax.get_title()) == ("speed", "dist", "Stopping")
+    fit = lm("dist ~ speed", cars)
+    x, y = abline(fit, col="red").lines[-1].get_data()
+    np.testing.assert_allclose(y, fit.coefficients.iloc[0] + fit.coefficients.iloc[1] * x)
+    assert lines([1, 2], [3, 4], lty=2) is points([1], [3]) is ax
+    assert ax.get_xlim() == (0, 30)
+    assert dict(mpl.rcParams) == before
+
+
+def test_colours_follow_the_rows_that_a_formula_keeps():
+    air = data("airquality")
+    ax = plot("Ozone ~ Wind", data=air, col=air["Month"] - 4)
+    assert sorted(len(line.get_xdata()) for line in ax.lines) == [9, 26, 26, 26, 29]
+
+
+def test_frames_factors_and_tables():
+    iris = data("iris")
+    assert plot(iris, col=iris["Species"]).shape == (5, 5)
+    labels = plot("Sepal.Width ~ Species", data=iris).get_xticklabels()
+    assert [label.get_text() for label in labels] == ["setosa", "versicolor", "virginica"]
+    assert [bar.get_height() for bar in plot(table(iris["Species"])).patches] == [50] * 3
+    assert len(plot(np.arange(100.0), col=rainbow(100)).collections[0].get_offsets()) == 100
+
+
+def test_labels_are_not_maths_on_the_users_own_axes():
+    _, ax = plt.subplots()
+    assert plot([1, 2], xlab=r"$\nope$", main="$a^$", ax=ax) is ax
+    ax.figure.canvas.draw()
+
+
+def test_a_failed_plot_leaves_no_figure():
+    with pytest.raises(RStyleError, match="`col` has 'reddish', which is not a colour"):
+        plot([1, 2], col="reddish")
+    with pytest.raises(RStyleError, match="no plot to add to"):
+        abline(h=0)
+    assert plt.get_fignums() == []
