@@ -12,20 +12,26 @@ from numba import njit
 from ...core.arithmetic import Floats, Ints
 from .source import BINARY, CANBERRA, EUCLIDEAN, MAXIMUM, MINKOWSKI, STORED, Source
 
-_TILE = 512  # Points whose running totals stay in the first-level cache.
+TILE = 256  # Points whose variables and running totals stay in the first-level cache.
 _BAND = 32
 _TINY = sys.float_info.min
 
-compiled = njit(cache=True, nogil=True, error_model="numpy")
+# No loop allocates, so none counts references, which threads would fight over.
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+compiled = njit(cache=True, nogil=True, **_OPTIONS)
+# For what only other loops call. Wrappers for Python would double the time to compile.
+inner = njit(no_cpython_wrapper=True, **_OPTIONS)
+# For a thin layer over a large loop, which would otherwise be compiled once more.
+inlined = njit(inline="always", **_OPTIONS)
 
 
-@compiled
+@inner
 def row_start(size: int, point: int) -> int:
     """Where a point's distances to the later points begin in a condensed matrix."""
     return point * (2 * size - point - 1) // 2
 
 
-@compiled
+@inner
 def _with_gap(metric: int, total: float, gap: float) -> float:
     if metric == EUCLIDEAN:
         return total + gap * gap
@@ -34,29 +40,31 @@ def _with_gap(metric: int, total: float, gap: float) -> float:
     return total + abs(gap)
 
 
-@compiled
+@inner
 def _plain_tile(columns: Floats, metric: int, point: int, start: int, totals: Floats) -> None:
     """Distances from `point` to the points from `start` on, four variables at a time."""
     for k in range(len(totals)):
         totals[k] = 0.0
-    grouped = len(columns) // 4 * 4
-    for v in range(0, grouped, 4):
+    odd = len(columns) % 4
+    for v in range(odd):
+        own = columns[v, point]
+        for k in range(len(totals)):
+            totals[k] = _with_gap(metric, totals[k], columns[v, np.uint64(start + k)] - own)
+    for v in range(odd, len(columns), 4):
+        a, b = columns[v, point], columns[v + 1, point]
+        c, d = columns[v + 2, point], columns[v + 3, point]
         for k in range(len(totals)):
             other = np.uint64(start + k)
-            total = _with_gap(metric, totals[k], columns[v, other] - columns[v, point])
-            total = _with_gap(metric, total, columns[v + 1, other] - columns[v + 1, point])
-            total = _with_gap(metric, total, columns[v + 2, other] - columns[v + 2, point])
-            totals[k] = _with_gap(metric, total, columns[v + 3, other] - columns[v + 3, point])
-    for v in range(grouped, len(columns)):
-        own, others = columns[v, point], columns[v, start:]
-        for k in range(len(totals)):
-            totals[k] = _with_gap(metric, totals[k], others[k] - own)
+            total = _with_gap(metric, totals[k], columns[v, other] - a)
+            total = _with_gap(metric, total, columns[v + 1, other] - b)
+            total = _with_gap(metric, total, columns[v + 2, other] - c)
+            totals[k] = _with_gap(metric, total, columns[v + 3, other] - d)
     if metric == EUCLIDEAN:
         for k in range(len(totals)):
             totals[k] = np.sqrt(totals[k])
 
 
-@compiled
+@inner
 def _general_tile(source: Source, point: int, start: int, totals: Floats, used: Floats) -> None:
     """As `_plain_tile`, for any metric, passing over the terms that are not defined."""
     metric, power = source.metric, source.power
@@ -97,12 +105,12 @@ def _general_tile(source: Source, point: int, start: int, totals: Floats, used: 
 
 
 @compiled
-def fill_condensed(source: Source, first: int, stop: int, condensed: Floats) -> None:
+def fill_condensed(source: Source, first: int, stop: int, condensed: Floats, used: Floats) -> None:
     """Store the distances from points `first` to `stop` to all later points."""
-    size, used = source.size, np.empty(_TILE)
-    for tile in range(first + 1, size, _TILE):
+    size = source.size
+    for tile in range(first + 1, size, TILE):
         for point in range(first, stop):
-            start, end = max(tile, point + 1), min(tile + _TILE, size)
+            start, end = max(tile, point + 1), min(tile + TILE, size)
             if start < end:
                 shift = row_start(size, point) - point - 1
                 totals = condensed[shift + start : shift + end]
@@ -112,32 +120,40 @@ def fill_condensed(source: Source, first: int, stop: int, condensed: Floats) -> 
                     _general_tile(source, point, start, totals, used)
 
 
-@compiled
-def read_distances(source: Source, point: int, start: int, out: Floats) -> None:
-    """Put the distance from `point` to each point k from `start` on in ``out[k]``.
+@inlined
+def read_span(source: Source, point: int, start: int, stop: int, row: Floats) -> None:
+    """Put the distance from `point` to each point k of a span in ``row[k]``.
 
     The source is stored or plain.
     """
-    size = source.size
     if source.metric != STORED:
-        for tile in range(start, size, _TILE):
-            totals = out[tile : min(tile + _TILE, size)]
+        for tile in range(start, stop, TILE):
+            totals = row[tile : min(tile + TILE, stop)]
             _plain_tile(source.columns, source.metric, point, tile, totals)
         return
-    for k in range(start, point):
-        out[k] = source.condensed[row_start(size, k) + point - k - 1]
-    out[point] = 0.0
-    later, stored = out[point + 1 : size], source.condensed[row_start(size, point) :]
-    for k in range(len(later)):
-        later[k] = stored[k]
+    condensed, size = source.condensed, source.size
+    cell = row_start(size, start) + point - start - 1
+    for k in range(start, min(point, stop)):
+        row[np.uint64(k)] = condensed[np.uint64(cell)]
+        cell += size - k - 2
+    row[point] = 0.0
+    shift = row_start(size, point) - point - 1
+    for k in range(max(start, point + 1), stop):
+        row[np.uint64(k)] = condensed[np.uint64(shift + k)]
 
 
 @compiled
-def add_cluster_totals(source: Source, first: int, stop: int, codes: Ints, totals: Floats) -> None:
+def read_row(source: Source, point: int, row: Floats) -> None:
+    """All of a point's distances."""
+    read_span(source, point, np.int64(0), source.size, row)
+
+
+@compiled
+def add_cluster_totals(source: Source, first: int, stop: int, codes: Ints, totals: Floats, scratch: Floats) -> None:
     """Add these points' pairs with later points to ``totals[cluster, point]``, in R's order."""
-    row, own = np.empty(source.size), np.empty(len(totals))
+    row, own = scratch[0], scratch[1, : len(totals)]
     for point in range(first, stop):
-        read_distances(source, point, point + 1, row)
+        read_span(source, point, point + 1, source.size, row)
         later, theirs = row[point + 1 :], totals[codes[point], point + 1 :]
         for k in range(len(later)):
             theirs[k] += later[k]
@@ -152,14 +168,13 @@ def add_cluster_totals(source: Source, first: int, stop: int, codes: Ints, total
 
 @compiled
 def fill_cophenetic(
-    places: Ints, joins: Ints, height: Floats, first: int, stop: int, condensed: Floats
+    places: Ints, joins: Ints, height: Floats, first: int, stop: int, condensed: Floats, heights: Floats
 ) -> None:
     """Store the heights at which points `first` to `stop` join each later point.
 
     Two leaves join at the latest of the `joins` that lie between their `places` in the drawing.
     """
     size = len(places)
-    heights = np.empty(size)
     for point in range(first, stop):
         latest = 0
         for place in range(places[point] + 1, size):

@@ -1,6 +1,8 @@
 """Driving the loops in short pieces, so that threads share them and Ctrl-C gets through."""
 
+import operator
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -9,12 +11,16 @@ from ...core.arithmetic import Floats, Ints
 from ...core.errors import InputError
 from ...core.threads import parallel_map, spans
 from ...output.progress import Progress
-from .forest import WARD_SQUARED, new_forest
+from .forest import SINGLE, WARD_SQUARED, Forest, most_fetched, new_forest, new_scratch
 from .source import MINKOWSKI, Source, pair_count
 
 Result = TypeVar("Result")
 
 _PIECE = 20_000_000  # Terms of distances in one piece of work: some milliseconds' worth.
+_LARGE = 2500  # Points from which the ways that take more setting up are the quicker.
+_FETCHED_TOGETHER = 32
+_BAND = 8
+_ROUNDS = 40
 
 
 class Tree(NamedTuple):
@@ -53,19 +59,19 @@ def _over_rows(
 
 def condensed_distances(source: Source) -> Floats:
     """The distances between the points, in R's order: (1, 2), (1, 3), ..., (2, 3), ..."""
-    from .distance_loops import fill_condensed
+    from .distance_loops import TILE, fill_condensed
 
     condensed = np.empty(pair_count(source.size))
-    _over_rows(lambda first, stop: fill_condensed(source, first, stop, condensed), source, "dist")
+    _over_rows(lambda first, stop: fill_condensed(source, first, stop, condensed, np.empty(TILE)), source, "dist")
     return condensed
 
 
 def distances_from(source: Source, point: int) -> Floats:
     """One row of the full matrix."""
-    from .distance_loops import read_distances
+    from .distance_loops import read_row
 
     row = np.empty(source.size)
-    read_distances(source, point, 0, row)
+    read_row(source, point, row)
     return row
 
 
@@ -84,24 +90,90 @@ def square_rows(condensed: Floats, size: int, count: int) -> Floats:
 
 def grow_tree(source: Source, linkage: int, sizes: Floats) -> Tree:
     """Merge the nearest two clusters until one is left. `sizes` is overwritten."""
-    from .loops import agglomerate, arrange, list_neighbours
+    from .loops import arrange
 
-    size, forest = source.size, new_forest(linkage, sizes)
-    for point in _over_rows(lambda *rows: list_neighbours(forest, source, *rows), source, "dist"):
+    size = source.size
+    found = _by_spanning_tree(source) if linkage == SINGLE and size >= _LARGE else None
+    merge, height = found or _by_agglomeration(source, new_forest(linkage, sizes))
+    order, joins = np.empty(size, np.int64), np.empty(size - 1, np.int64)
+    arrange(merge, order, joins, np.empty((2, 2 * size), np.int64))
+    return Tree(merge, np.sqrt(height) if linkage == WARD_SQUARED else height, order, joins)
+
+
+def _by_spanning_tree(source: Source) -> tuple[Ints, Floats] | None:
+    """Single linkage's nodes and heights, unless a tie or a bad distance needs the general way."""
+    from .spanning_loops import extend_spanning_tree, nodes_of_edges
+
+    size = source.size
+    source = source._replace(columns=source.columns.copy())
+    points, links, lengths = np.arange(size), np.zeros(size, np.int64), np.full(size, np.inf)
+    with Progress("hclust", size - 1, "merge") as progress:
+        for piece in spans(size - 1, _rows_per_piece(source)):
+            if not extend_spanning_tree(source, piece.start, piece.stop, points, links, lengths, np.empty(size)):
+                return None
+            progress.advance(piece.stop - piece.start)
+    edges = lengths[1:].argsort() + 1
+    height = lengths[edges]
+    if (height[1:] == height[:-1]).any():
+        return None
+    merge = np.column_stack([points[edges], links[edges]])
+    nodes_of_edges(merge, np.arange(2 * size))
+    return merge, height
+
+
+def _by_agglomeration(source: Source, forest: Forest) -> tuple[Ints, Floats]:
+    from .loops import list_neighbours
+
+    for point in _over_rows(lambda *rows: list_neighbours(forest, source, *rows, new_scratch(source.size)), source, "dist"):
         if point >= 0:
             raise UnusableDistance(point)
-    done = 0
+    size, done = source.size, 0
+    advance = _agglomerate_and_fetch if size >= _LARGE else _agglomerate
+    budget = min(size // _ROUNDS, 4 * _rows_per_piece(source)) if size >= _LARGE else size
     with Progress("hclust", size - 1, "merge") as progress:
         while done < size - 1:
-            before, done = done, agglomerate(forest, source, done, _rows_per_piece(source))
+            before, done = done, advance(forest, source, done, budget)
             if done < 0:
                 raise InputError("The heights overflow. Scale down `d` or `members`.")
             progress.advance(done - before)
-    order, joins = np.empty(size, np.int64), np.empty(size - 1, np.int64)
-    arrange(forest.merge, order, joins)
-    height = forest.steps["height"]
-    height = np.sqrt(height) if linkage == WARD_SQUARED else height.copy()
-    return Tree(forest.merge, height, order, joins)
+    return forest.merge, forest.steps["height"].copy()
+
+
+def _agglomerate(forest: Forest, source: Source, done: int, budget: int) -> int:
+    from .loops import agglomerate, remembered_neighbour
+
+    size, scratch, second = source.size, new_scratch(source.size), -1
+    while True:
+        done, budget = agglomerate(forest, source, done, budget, second, scratch)
+        if not budget or done == size - 1:
+            return done
+        tournament = np.empty_like(forest.bounds), np.empty_like(forest.winners)
+        row, names = np.empty(size), np.empty(size, np.int64)
+        second = remembered_neighbour(forest, source, done, row, names, *tournament)
+
+
+def _agglomerate_and_fetch(forest: Forest, source: Source, done: int, budget: int) -> int:
+    """`agglomerate`, while other threads prepare the rows of the points that look to merge next."""
+    from .fetch_loops import fetch_rows, hand_over, rate_points, reserve_rows
+
+    urgency = np.empty(source.size)
+    room = most_fetched(source.size) - rate_points(forest, urgency)
+    soon = urgency.argpartition(3 * budget)[: 3 * budget]
+    soon = soon[(urgency[soon] < np.inf) & (forest.clusters["as_of"][soon] < 0)]
+    points = np.sort(soon[urgency[soon].argsort()[:room]])
+    sizes, rows = forest.sizes[forest.clusters["place"][points]], np.empty_like(points)
+    reserve_rows(forest, done, rows)
+
+    def fetch(part: slice) -> None:
+        band = np.empty((_BAND, source.size))
+        fetch_rows(forest, source, done, points[part], sizes[part], rows[part], band)
+
+    tasks = [partial(_agglomerate, forest, source, done, budget)] + [
+        partial(fetch, part) for part in spans(len(points), _FETCHED_TOGETHER)
+    ]
+    now_done, *_ = parallel_map(operator.call, tasks)
+    hand_over(forest, done, points, rows)
+    return now_done
 
 
 def cluster_edges(tree: Tree, clusters: int) -> Ints:
@@ -127,7 +199,7 @@ def cophenetic_distances(tree: Tree) -> Floats:
     places, condensed = tree.order.argsort(), np.empty(pair_count(len(tree.order)))
     _over_rows(
         lambda first, stop: fill_cophenetic(
-            places, tree.joins, tree.height, first, stop, condensed
+            places, tree.joins, tree.height, first, stop, condensed, np.empty(len(places))
         ),
         Source(len(places)),
         "cophenetic",
@@ -141,7 +213,7 @@ def silhouette_widths(source: Source, codes: Ints, sizes: Ints) -> tuple[Ints, F
 
     means = np.zeros((len(sizes), source.size))
     _over_rows(
-        lambda first, stop: add_cluster_totals(source, first, stop, codes, means),
+        lambda first, stop: add_cluster_totals(source, first, stop, codes, means, np.empty((2, source.size))),
         source,
         "silhouette",
         in_order=True,

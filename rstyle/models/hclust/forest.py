@@ -12,10 +12,13 @@ from numpy.typing import NDArray
 
 from ...core.arithmetic import Bools, Floats, Ints
 
-LINKAGES = ("ward.D", "single", "complete", "average", "mcquitty", "median", "centroid", "ward.D2")
-WARD, SINGLE, COMPLETE, AVERAGE, MCQUITTY, MEDIAN, CENTROID, WARD_SQUARED = range(len(LINKAGES))
-SHORTLIST = 6
+# The first two take an extreme, and the last two weigh the third cluster's size.
+LINKAGES = ("single", "complete", "average", "mcquitty", "median", "centroid", "ward.D", "ward.D2")
+SINGLE, COMPLETE, AVERAGE, MCQUITTY, MEDIAN, CENTROID, WARD, WARD_SQUARED = range(len(LINKAGES))
+SHORTLIST = 12
 CHUNK = 256
+LANES = 64
+LARGEST = 1e290  # Leaves room for the sums in the Lance-Williams formula.
 
 Records = NDArray[Any]
 
@@ -24,7 +27,8 @@ _CLUSTER = np.dtype(
         ("place", np.int64),
         ("node", np.int64),
         ("born", np.int64),  # The number of steps done when it formed.
-        ("row", np.int64),  # Where its distances at that time begin in `rows`.
+        ("row", np.int64),  # Where its distances begin in `rows`.
+        ("as_of", np.int64),  # The number of steps that they reflect, or -1 if it has no row.
     ]
 )
 _CANDIDATE = np.dtype([("node", np.int64), ("distance", np.float64)])
@@ -64,10 +68,30 @@ class Forest(NamedTuple):
     spare: Ints
 
 
+class Scratch(NamedTuple):
+    """One thread's working space."""
+
+    rows: Floats
+    lanes: Floats
+    flags: NDArray[np.uint8]
+    words: NDArray[np.uint64]  # The flags, eight at a time.
+
+
+def new_scratch(size: int) -> Scratch:
+    """Working space for this many points."""
+    words = np.empty(CHUNK // 8, np.uint64)
+    return Scratch(np.empty((2, size)), np.empty(LANES), words.view(np.uint8), words)
+
+
+def most_fetched(size: int) -> int:
+    """How many points may have a row in waiting."""
+    return size // 8
+
+
 def row_cells(size: int) -> int:
-    """The most cells that the rows can take: those of the clusters when every point is paired."""
+    """The most cells that the rows can take, which is about one condensed matrix."""
     pairs = size // 2
-    return pairs * size - pairs * (pairs - 1) // 2
+    return (pairs + most_fetched(size)) * size - pairs * (pairs - 1) // 2
 
 
 def new_forest(linkage: int, sizes: Floats) -> Forest:
@@ -77,6 +101,7 @@ def new_forest(linkage: int, sizes: Floats) -> Forest:
     names = np.arange(size, dtype=np.int32)
     clusters = np.zeros(size, _CLUSTER)
     clusters["place"] = clusters["node"] = names
+    clusters["as_of"] = -1
     return Forest(
         linkage,
         names=names,

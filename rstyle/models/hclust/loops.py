@@ -12,11 +12,13 @@ from typing import Any
 import numpy as np
 
 from ...core.arithmetic import Floats, Ints
-from .distance_loops import compiled, read_distances
+from .distance_loops import compiled, inlined, inner, read_span
 from .forest import (
     CENTROID,
     CHUNK,
     COMPLETE,
+    LANES,
+    LARGEST,
     MCQUITTY,
     MEDIAN,
     SHORTLIST,
@@ -25,43 +27,52 @@ from .forest import (
     WARD_SQUARED,
     Forest,
     Records,
+    Scratch,
 )
 from .source import Source
 from .tournament_loops import hold_tournament, set_key
 
-_LARGEST = 1e290  # Leaves room for the sums in the Lance-Williams formula.
 
 
-@compiled
-def _joined(linkage: int, step: Any, to_first: float, to_second: float, size: float) -> float:
-    """The distance from a cluster of this `size` to the one that `step` forms."""
+@inner
+def _terms(step: Any) -> tuple[float, float, float, float]:
+    return step.first_weight, step.second_weight, step.correction, step.height
+
+
+@inner
+def _weighted(terms: Any, to_first: float, to_second: float, own: float) -> float:
+    """The Lance-Williams formula. `own` is the third cluster's size for Ward, and otherwise 0."""
+    first_weight, second_weight, correction, height = terms
+    total = (first_weight + own) * to_first + (second_weight + own) * to_second
+    return (total - (correction + own * height)) / (first_weight + second_weight + own)
+
+
+@inner
+def _extreme(linkage: int, to_first: float, to_second: float) -> float:
     if linkage == SINGLE:
         return to_first if to_first < to_second else to_second
-    if linkage == COMPLETE:
-        return to_first if to_first > to_second else to_second
-    own = size if linkage == WARD or linkage == WARD_SQUARED else 0.0  # noqa: SIM109
-    total = (step.first_weight + own) * to_first + (step.second_weight + own) * to_second
-    total -= step.correction + own * step.height
-    return total / (step.first_weight + step.second_weight + own)
+    return to_first if to_first > to_second else to_second
 
 
-@compiled
-def _read_row_at_birth(forest: Forest, source: Source, name: int, start: int, row: Floats) -> None:
-    cluster = forest.clusters[name]
-    if cluster.born:
-        stored = forest.rows[cluster.row :]
-        for place in range(source.size - cluster.born):
-            row[place] = stored[place]
-        return
-    read_distances(source, name, start, row)
-    if forest.linkage == WARD_SQUARED:
-        read = row[start:]
-        for k in range(len(read)):
-            read[k] *= read[k]
+@inner
+def _joined(linkage: int, step: Any, to_first: float, to_second: float, size: float) -> float:
+    """The distance from a cluster of this `size` to the one that `step` forms."""
+    if linkage <= COMPLETE:
+        return _extreme(linkage, to_first, to_second)
+    return _weighted(_terms(step), to_first, to_second, size * (linkage >= WARD))
 
 
-@compiled
-def _replay(linkage: int, steps: Records, size: float, row: Floats) -> None:
+@inlined
+def read_point(linkage: int, source: Source, point: int, start: int, stop: int, row: Floats) -> None:
+    """`read_span`, on the scale that the linkage works in."""
+    read_span(source, point, start, stop, row)
+    if linkage == WARD_SQUARED:
+        for k in range(start, stop):
+            row[np.uint64(k)] *= row[np.uint64(k)]
+
+
+@inner
+def replay(linkage: int, steps: Records, size: float, row: Floats) -> None:
     """Bring a row up to date. It has a cell for each cluster that lived before these steps."""
     for k in range(len(steps)):
         step = steps[k]
@@ -70,17 +81,38 @@ def _replay(linkage: int, steps: Records, size: float, row: Floats) -> None:
         row[second] = row[np.uint64(len(row) - 1 - k)]
 
 
-@compiled
+@inner
 def _read_row(forest: Forest, source: Source, name: int, done: int, row: Floats) -> None:
-    """A cluster's distances to the live clusters, by place, after `done` steps."""
-    cluster = forest.clusters[name]
-    born = cluster.born
-    _read_row_at_birth(forest, source, name, np.int64(0), row)
+    """A cluster's distances, by place, to the clusters that live after `done` steps."""
+    cluster, as_of = forest.clusters[name], 0
+    if 0 <= cluster.as_of <= done:
+        stored, as_of = forest.rows[cluster.row :], cluster.as_of
+        for place in range(source.size - as_of):
+            row[place] = stored[place]
+    else:
+        read_point(forest.linkage, source, name, np.int64(0), source.size, row)
     size = forest.sizes[cluster.place]
-    _replay(forest.linkage, forest.steps[born:done], size, row[: source.size - born])
+    replay(forest.linkage, forest.steps[as_of:done], size, row[: source.size - as_of])
 
 
-@compiled
+@inner
+def take_row(spare: Ints, length: int) -> int:
+    """Find room for a row. Rows only get shorter, so any free one will do."""
+    if spare[0]:
+        spare[0] -= 1
+        return spare[2 + spare[0]]
+    spare[1] += length
+    return spare[1] - length
+
+
+@inner
+def free_row(spare: Ints, row: int) -> None:
+    """Give up a row's room."""
+    spare[2 + spare[0]] = row
+    spare[0] += 1
+
+
+@inner
 def _shortlist(shortlist: Records, merged: Any, node: int, distance: float) -> float:
     """Offer a candidate. Return the distance of the one that is left out, or infinity."""
     worst = 0
@@ -97,7 +129,7 @@ def _shortlist(shortlist: Records, merged: Any, node: int, distance: float) -> f
     return left_out
 
 
-@compiled
+@inner
 def _tightest_bound(forest: Forest, name: int) -> float:
     bound = forest.horizons[forest.clusters[name].place]
     for k in range(SHORTLIST):
@@ -107,14 +139,39 @@ def _tightest_bound(forest: Forest, name: int) -> float:
     return bound
 
 
-@compiled
-def _list_row(forest: Forest, name: int, row: Floats, start: int, is_new: bool, near: Any) -> None:
+@inner
+def _first_horizon(row: Floats, names: Ints, name: int, lanes: Floats) -> float:
+    """A distance that about a shortlist's worth of the later-named clusters are within."""
+    if len(row) < 2 * LANES:
+        return np.inf
+    for lane in range(LANES):
+        lanes[lane] = np.inf
+    for start in range(0, len(row) - LANES + 1, LANES):
+        for lane in range(len(lanes)):
+            place = np.uint64(start + lane)
+            distance = row[place]
+            distance = distance if names[place] > name else np.inf
+            lanes[lane] = distance if distance < lanes[lane] else lanes[lane]
+    horizon = np.inf
+    for candidate in lanes:
+        if candidate < horizon:
+            within = 0
+            for other in lanes:
+                within += other <= candidate
+            horizon = candidate if within >= SHORTLIST else horizon
+    return horizon
+
+
+@inner
+def _list_row(
+    forest: Forest, name: int, row: Floats, start: int, is_new: bool, scratch: Scratch
+) -> None:
     """Draw up a cluster's shortlist from its row. A new one is offered to the earlier-named too."""
     clusters, merged, shortlists = forest.clusters, forest.merged, forest.shortlists
     for k in range(SHORTLIST):
         shortlists[name, k].distance = np.inf
-    horizon = np.inf
-    words = near.view(np.uint64)
+    horizon = _first_horizon(row[start:], forest.names[start:], name, scratch.lanes)
+    near, words = scratch.flags, scratch.words
     for chunk in range(start, len(row), CHUNK):
         distances = row[chunk : chunk + CHUNK]
         names, horizons = forest.names[chunk:], forest.horizons[chunk:]
@@ -139,22 +196,22 @@ def _list_row(forest: Forest, name: int, row: Floats, start: int, is_new: bool, 
 
 
 @compiled
-def list_neighbours(forest: Forest, source: Source, first: int, stop: int) -> int:
+def list_neighbours(forest: Forest, source: Source, first: int, stop: int, scratch: Scratch) -> int:
     """Start the shortlists of these points. Return one with an unusable distance, or -1."""
-    row, near = np.empty(source.size), np.empty(CHUNK, np.uint8)
+    row = scratch.rows[0]
     for point in range(first, stop):
-        _read_row_at_birth(forest, source, point, point + 1, row)
+        read_point(forest.linkage, source, point, point + 1, source.size, row)
         later, usable = row[point + 1 :], True
         for k in range(len(later)):
-            usable &= abs(later[k]) < _LARGEST
+            usable &= abs(later[k]) < LARGEST
         if not usable:
             return point
-        _list_row(forest, point, row, point + 1, np.bool_(False), near)
+        _list_row(forest, point, row, point + 1, np.bool_(False), scratch)
         forest.bounds[point] = _tightest_bound(forest, point)
     return -1
 
 
-@compiled
+@inner
 def _nearest(row: Floats, names: Ints, name: int, height: float) -> tuple[int, int]:
     """The first later-named cluster at this distance, and how many there are."""
     own, none = np.int32(name), np.int32(2**31 - 1)
@@ -167,16 +224,17 @@ def _nearest(row: Floats, names: Ints, name: int, height: float) -> tuple[int, i
 
 
 @compiled
-def _remembered(forest: Forest, source: Source, name: int, done: int, height: float) -> int:
-    """Which of several equally near clusters R takes.
+def remembered_neighbour(
+    forest: Forest, source: Source, done: int, row: Floats, names: Ints, keys: Floats, winners: Ints
+) -> int:
+    """Which of several equally near clusters R joins to the leading one. The rest is scratch.
 
     R keeps a cluster's neighbour until that one merges or another comes strictly nearer, and only
     then looks for the first of the nearest. So this follows the neighbour from the cluster's birth.
     """
-    size, cluster = source.size, forest.clusters[name]
-    row, names = np.empty(size), np.empty(size, np.int64)
-    keys, winners = np.empty(len(forest.bounds)), np.empty(len(forest.winners), np.int64)
-    _read_row_at_birth(forest, source, name, np.int64(0), row)
+    size, name = source.size, forest.winners[1]
+    cluster, height = forest.clusters[name], forest.bounds[name]
+    _read_row(forest, source, name, cluster.born, row)
     for k in range(size):
         names[k] = k
     for k in range(cluster.born):
@@ -204,7 +262,7 @@ def _remembered(forest: Forest, source: Source, name: int, done: int, height: fl
     return neighbour
 
 
-@compiled
+@inner
 def _record_step(forest: Forest, first: int, second: int, done: int, height: float) -> None:
     step, one, other = forest.steps[done], forest.clusters[first], forest.clusters[second]
     step.first_place, step.second_place, step.height = one.place, other.place, height
@@ -220,78 +278,83 @@ def _record_step(forest: Forest, first: int, second: int, done: int, height: flo
     forest.merged[one.node] = forest.merged[other.node] = True
 
 
-@compiled
+@inner
 def _join(
     forest: Forest, first: int, second: int, done: int, to_first: Floats, to_second: Floats
-) -> Floats:
-    """Carry out the recorded step, and return the new cluster's row."""
+) -> None:
+    """Carry out the recorded step."""
     one, other, spare = forest.clusters[first], forest.clusters[second], forest.spare
     size = len(forest.names)
     live = size - done
-    # Rows only get shorter, so any free one will do.
     for part in (other, one):
-        if part.born:
-            spare[2 + spare[0]] = part.row
-            spare[0] += 1
-    if spare[0]:
-        spare[0] -= 1
-        one.row = spare[2 + spare[0]]
+        if part.as_of >= 0:
+            free_row(spare, part.row)
+    one.row = take_row(spare, live)
+    row, sizes, linkage = forest.rows[one.row : one.row + live], forest.sizes, forest.linkage
+    if linkage <= COMPLETE:  # `_joined`, taken apart so that each loop runs on vectors.
+        for k in range(live):
+            row[k] = _extreme(linkage, to_first[k], to_second[k])
     else:
-        one.row = spare[1]
-        spare[1] += live
-    row, sizes, step = forest.rows[one.row : one.row + live], forest.sizes, forest.steps[done]
-    for place in range(live):
-        row[place] = _joined(forest.linkage, step, to_first[place], to_second[place], sizes[place])
+        terms = _terms(forest.steps[done])
+        for k in range(live):
+            row[k] = _weighted(terms, to_first[k], to_second[k], sizes[k] * (linkage >= WARD))
     sizes[one.place] += sizes[other.place]
-    one.node, one.born = size + done, done + 1
+    one.node, one.born, one.as_of = size + done, done + 1, done + 1
     hole, last = other.place, live - 1
     row[hole], sizes[hole] = row[last], sizes[last]
     forest.names[hole], forest.horizons[hole] = forest.names[last], forest.horizons[last]
     forest.clusters[forest.names[hole]].place = hole
-    return row[:last]
 
 
 @compiled
-def agglomerate(forest: Forest, source: Source, done: int, budget: int) -> int:
-    """Go on from step `done` until `budget` rows have been read. Return the steps then done."""
+def agglomerate(
+    forest: Forest, source: Source, done: int, budget: int, second: int, scratch: Scratch
+) -> tuple[int, int]:
+    """Go on from step `done` for at most `budget` turns. Return the steps done and turns left.
+
+    It stops early at a tie that needs `remembered_neighbour`, whose answer is then given as
+    `second`, in place of -1. Steps done are -1 if a height overflows.
+    """
     size, bounds, winners = source.size, forest.bounds, forest.winners
-    to_first, to_second, near = np.empty(size), np.empty(size), np.empty(CHUNK, np.uint8)
-    hold_tournament(bounds, winners)
+    to_first, to_second = scratch.rows[0], scratch.rows[1]
+    if not done:
+        hold_tournament(bounds, winners)
     while budget > 0 and done < size - 1:
         first = winners[1]
-        height = _tightest_bound(forest, first)
+        height, leader = _tightest_bound(forest, first), forest.clusters[first]
         if height > bounds[first]:
             set_key(bounds, winners, first, height)
             continue
         if not abs(height) < np.inf:
-            return -1
-        budget -= 1
-        _read_row(forest, source, first, done, to_first)
-        row = to_first[: size - done]
-        second, ties = _nearest(row, forest.names, first, height)
+            return -1, 0
+        row, ties = to_first[: size - done], 1
+        if second < 0:
+            _read_row(forest, source, first, done, to_first)
+            second, ties = _nearest(row, forest.names, first, height)
+        # Under complete linkage, or if it is no newer than the leader, the first is R's choice.
+        if ties > 1 and forest.linkage != COMPLETE and forest.clusters[second].born > leader.born:
+            break
         if ties:
-            # Under complete linkage, or if it is no newer than this cluster, the first is R's.
-            is_newer = forest.clusters[second].born > forest.clusters[first].born
-            if ties > 1 and is_newer and forest.linkage != COMPLETE:
-                second = _remembered(forest, source, first, done, height)
             _read_row(forest, source, second, done, to_second)
             _record_step(forest, first, second, done, height)
-            row = _join(forest, first, second, done, to_first, to_second)
+            _join(forest, first, second, done, to_first, to_second)
             set_key(bounds, winners, second, np.inf)
             done += 1
-        _list_row(forest, first, row, np.int64(0), ties > 0, near)
+            row = forest.rows[leader.row : leader.row + size - done]
+        _list_row(forest, first, row, np.int64(0), ties > 0, scratch)
         set_key(bounds, winners, first, _tightest_bound(forest, first))
-    return done
+        budget, second = budget - 1, -1
+    return done, budget
 
 
 @compiled
-def arrange(merge: Ints, order: Ints, joins: Ints) -> None:
+def arrange(merge: Ints, order: Ints, joins: Ints, scratch: Ints) -> None:
     """Turn `merge` from nodes into R's form, and lay the leaves out from left to right.
 
     ``joins[k]`` is the step, from 0, that joins leaf k of `order` to the next.
     """
     size = len(order)
-    leaves, starts = np.empty(2 * size - 1, np.int64), np.empty(2 * size - 1, np.int64)
+    leaves, starts = scratch[0], scratch[1]
     for node in range(size):
         leaves[node] = 1
     for step in range(size - 1):

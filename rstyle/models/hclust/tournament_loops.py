@@ -4,10 +4,10 @@ The number of keys is a power of two, and `winners` is twice as long.
 """
 
 from ...core.arithmetic import Floats, Ints
-from .distance_loops import compiled
+from .distance_loops import inner
 
 
-@compiled
+@inner
 def hold_tournament(keys: Floats, winners: Ints) -> None:
     """Play every match."""
     for position in range(len(keys)):
@@ -17,7 +17,7 @@ def hold_tournament(keys: Floats, winners: Ints) -> None:
         winners[match] = right if keys[right] < keys[left] else left
 
 
-@compiled
+@inner
 def set_key(keys: Floats, winners: Ints, position: int, key: float) -> None:
     """Change one key, and play its matches again."""
     keys[position] = key
