@@ -149,7 +149,9 @@ def read_row(source: Source, point: int, row: Floats) -> None:
 
 
 @compiled
-def add_cluster_totals(source: Source, first: int, stop: int, codes: Ints, totals: Floats, scratch: Floats) -> None:
+def add_cluster_totals(
+    source: Source, first: int, stop: int, codes: Ints, totals: Floats, scratch: Floats
+) -> None:
     """Add these points' pairs with later points to ``totals[cluster, point]``, in R's order."""
     row, own = scratch[0], scratch[1, : len(totals)]
     for point in range(first, stop):
@@ -168,7 +170,13 @@ def add_cluster_totals(source: Source, first: int, stop: int, codes: Ints, total
 
 @compiled
 def fill_cophenetic(
-    places: Ints, joins: Ints, height: Floats, first: int, stop: int, condensed: Floats, heights: Floats
+    places: Ints,
+    joins: Ints,
+    height: Floats,
+    first: int,
+    stop: int,
+    condensed: Floats,
+    heights: Floats,
 ) -> None:
     """Store the heights at which points `first` to `stop` join each later point.
 

@@ -22,7 +22,10 @@ def rate_points(forest: Forest, urgency: Floats) -> int:
         if forest.bounds[name] < np.inf:
             nearest = forest.horizons[forest.clusters[name].place]
             for k in range(SHORTLIST):
-                node, distance = forest.shortlists[name, k].node, forest.shortlists[name, k].distance
+                node, distance = (
+                    forest.shortlists[name, k].node,
+                    forest.shortlists[name, k].distance,
+                )
                 if distance < np.inf and not merged[node]:
                     nearest = min(nearest, distance)
                     if node < size:
@@ -53,7 +56,9 @@ def fetch_rows(
         count = min(len(band), len(points) - first)
         for tile in range(0, size, TILE):
             for k in range(count):
-                read_point(linkage, source, points[first + k], tile, min(tile + TILE, size), band[k])
+                read_point(
+                    linkage, source, points[first + k], tile, min(tile + TILE, size), band[k]
+                )
         for k in range(count):
             replay(linkage, forest.steps[:done], sizes[first + k], band[k])
             stored = forest.rows[rows[first + k] :]

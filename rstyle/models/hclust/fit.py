@@ -62,7 +62,11 @@ def condensed_distances(source: Source) -> Floats:
     from .distance_loops import TILE, fill_condensed
 
     condensed = np.empty(pair_count(source.size))
-    _over_rows(lambda first, stop: fill_condensed(source, first, stop, condensed, np.empty(TILE)), source, "dist")
+    _over_rows(
+        lambda first, stop: fill_condensed(source, first, stop, condensed, np.empty(TILE)),
+        source,
+        "dist",
+    )
     return condensed
 
 
@@ -109,7 +113,9 @@ def _by_spanning_tree(source: Source) -> tuple[Ints, Floats] | None:
     points, links, lengths = np.arange(size), np.zeros(size, np.int64), np.full(size, np.inf)
     with Progress("hclust", size - 1, "merge") as progress:
         for piece in spans(size - 1, _rows_per_piece(source)):
-            if not extend_spanning_tree(source, piece.start, piece.stop, points, links, lengths, np.empty(size)):
+            if not extend_spanning_tree(
+                source, piece.start, piece.stop, points, links, lengths, np.empty(size)
+            ):
                 return None
             progress.advance(piece.stop - piece.start)
     edges = lengths[1:].argsort() + 1
@@ -124,7 +130,11 @@ def _by_spanning_tree(source: Source) -> tuple[Ints, Floats] | None:
 def _by_agglomeration(source: Source, forest: Forest) -> tuple[Ints, Floats]:
     from .loops import list_neighbours
 
-    for point in _over_rows(lambda *rows: list_neighbours(forest, source, *rows, new_scratch(source.size)), source, "dist"):
+    for point in _over_rows(
+        lambda *rows: list_neighbours(forest, source, *rows, new_scratch(source.size)),
+        source,
+        "dist",
+    ):
         if point >= 0:
             raise UnusableDistance(point)
     size, done = source.size, 0
@@ -213,7 +223,9 @@ def silhouette_widths(source: Source, codes: Ints, sizes: Ints) -> tuple[Ints, F
 
     means = np.zeros((len(sizes), source.size))
     _over_rows(
-        lambda first, stop: add_cluster_totals(source, first, stop, codes, means, np.empty((2, source.size))),
+        lambda first, stop: add_cluster_totals(
+            source, first, stop, codes, means, np.empty((2, source.size))
+        ),
         source,
         "silhouette",
         in_order=True,

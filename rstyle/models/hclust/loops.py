@@ -33,7 +33,6 @@ from .source import Source
 from .tournament_loops import hold_tournament, set_key
 
 
-
 @inner
 def _terms(step: Any) -> tuple[float, float, float, float]:
     return step.first_weight, step.second_weight, step.correction, step.height
@@ -63,7 +62,9 @@ def _joined(linkage: int, step: Any, to_first: float, to_second: float, size: fl
 
 
 @inlined
-def read_point(linkage: int, source: Source, point: int, start: int, stop: int, row: Floats) -> None:
+def read_point(
+    linkage: int, source: Source, point: int, start: int, stop: int, row: Floats
+) -> None:
     """`read_span`, on the scale that the linkage works in."""
     read_span(source, point, start, stop, row)
     if linkage == WARD_SQUARED:

@@ -27,7 +27,9 @@ def extend_spanning_tree(
             for k in range(next_place, size):
                 other = points[np.uint64(k)]
                 low, high = min(point, other), max(point, other)
-                row[np.uint64(k)] = source.condensed[np.uint64(row_start(size, low) + high - low - 1)]
+                row[np.uint64(k)] = source.condensed[
+                    np.uint64(row_start(size, low) + high - low - 1)
+                ]
         else:
             read_span(source, newest, next_place, size, row)
         outside, shortest, linked = row[next_place:], lengths[next_place:], links[next_place:]
