@@ -18,9 +18,10 @@ from ...core.vectors import shortest_text
 from ...frames import summaries
 from ...frames.labels import labelled_matrix
 from ...frames.matrices import read_matrix
+from ...frames.row_names import has_row_names
 from ...output.printable import Printable, printing_digits
 from .fit import condensed_distances, distances_from, square_rows
-from .items import Items, has_names
+from .items import Items
 from .source import BINARY, MANHATTAN, METRICS, MINKOWSKI, STORED, Source, pair_count
 from .text import dist_text
 
@@ -194,7 +195,7 @@ def dist(
         warn("treating non-finite values as NA")
     return Dist(
         Source(size, metric, columns=columns, power=power, plain=finite and metric <= MANHATTAN),
-        Items(size, matrix.index, has_names(x, matrix.index)),
+        Items(size, matrix.index, has_row_names(x, matrix.index)),
         method,
         check_flag("diag", diag),
         check_flag("upper", upper),
@@ -235,7 +236,7 @@ def as_distances(m: Any, name: str) -> Dist:
             f"`{name}` must be a square matrix of distances, but is {size} by {width}. "
             "`dist` gives the distances between rows."
         )
-    items = Items(size, matrix.index, has_names(m, matrix.index))
+    items = Items(size, matrix.index, has_row_names(m, matrix.index))
     if not items.named and matrix.columns is not None:
         items = Items(size, pd.Index(matrix.columns), True)
     columns = [matrix.values[j + 1 :, j] for j in range(size)]
@@ -258,5 +259,5 @@ def as_matrix(x: Any) -> pd.DataFrame:
         return labelled_matrix(square_rows(x.values, size, size), index, index)
     matrix = read_matrix(x, "x")
     frame = labelled_matrix(matrix.values.copy(), matrix.index, matrix.columns)
-    frame.attrs["rownames"] = has_names(x, matrix.index)
+    frame.attrs["rownames"] = has_row_names(x, matrix.index)
     return frame

@@ -11,7 +11,7 @@ from ...core.arithmetic import Floats, Ints
 from ...core.errors import InputError
 from ...core.threads import parallel_map, spans
 from ...output.progress import Progress
-from .forest import SINGLE, WARD_SQUARED, Forest, most_fetched, new_forest, new_scratch
+from .forest import SINGLE, WARD_SQUARED, Forest, most_fetched, new_forest
 from .source import MINKOWSKI, Source, pair_count
 
 Result = TypeVar("Result")
@@ -128,31 +128,36 @@ def _by_spanning_tree(source: Source) -> tuple[Ints, Floats] | None:
 
 
 def _by_agglomeration(source: Source, forest: Forest) -> tuple[Ints, Floats]:
-    from .loops import list_neighbours
-
-    for point in _over_rows(
-        lambda *rows: list_neighbours(forest, source, *rows, new_scratch(source.size)),
-        source,
-        "dist",
-    ):
-        if point >= 0:
-            raise UnusableDistance(point)
     size, done = source.size, 0
-    advance = _agglomerate_and_fetch if size >= _LARGE else _agglomerate
-    budget = min(size // _ROUNDS, 4 * _rows_per_piece(source)) if size >= _LARGE else size
+    advance, budget = _agglomerate, 3 * size
+    if size >= _LARGE:
+        _list_points(forest, source)
+        advance, budget = _agglomerate_and_fetch, min(size // _ROUNDS, 4 * _rows_per_piece(source))
     with Progress("hclust", size - 1, "merge") as progress:
         while done < size - 1:
             before, done = done, advance(forest, source, done, budget)
             if done < 0:
+                _list_points(new_forest(forest.linkage, forest.sizes), source)  # Finds a bad one.
                 raise InputError("The heights overflow. Scale down `d` or `members`.")
             progress.advance(done - before)
     return forest.merge, forest.steps["height"].copy()
 
 
+def _list_points(forest: Forest, source: Source) -> None:
+    from .loops import list_neighbours
+
+    def list_rows(first: int, stop: int) -> int:
+        return list_neighbours(forest, source, first, stop, np.empty((3, source.size)))
+
+    for point in _over_rows(list_rows, source, "dist"):
+        if point >= 0:
+            raise UnusableDistance(point)
+
+
 def _agglomerate(forest: Forest, source: Source, done: int, budget: int) -> int:
     from .loops import agglomerate, remembered_neighbour
 
-    size, scratch, second = source.size, new_scratch(source.size), -1
+    size, scratch, second = source.size, np.empty((3, source.size)), -1
     while True:
         done, budget = agglomerate(forest, source, done, budget, second, scratch)
         if not budget or done == size - 1:

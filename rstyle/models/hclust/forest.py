@@ -16,9 +16,8 @@ from ...core.arithmetic import Bools, Floats, Ints
 LINKAGES = ("single", "complete", "average", "mcquitty", "median", "centroid", "ward.D", "ward.D2")
 SINGLE, COMPLETE, AVERAGE, MCQUITTY, MEDIAN, CENTROID, WARD, WARD_SQUARED = range(len(LINKAGES))
 SHORTLIST = 12
-CHUNK = 256
-LANES = 64
 LARGEST = 1e290  # Leaves room for the sums in the Lance-Williams formula.
+UNLISTED = -1e300  # The bound of a point that has no shortlist yet.
 
 Records = NDArray[Any]
 
@@ -68,24 +67,9 @@ class Forest(NamedTuple):
     spare: Ints
 
 
-class Scratch(NamedTuple):
-    """One thread's working space."""
-
-    rows: Floats
-    lanes: Floats
-    flags: NDArray[np.uint8]
-    words: NDArray[np.uint64]  # The flags, eight at a time.
-
-
-def new_scratch(size: int) -> Scratch:
-    """Working space for this many points."""
-    words = np.empty(CHUNK // 8, np.uint64)
-    return Scratch(np.empty((2, size)), np.empty(LANES), words.view(np.uint8), words)
-
-
 def most_fetched(size: int) -> int:
     """How many points may have a row in waiting."""
-    return size // 8
+    return size // 10
 
 
 def row_cells(size: int) -> int:
@@ -95,21 +79,23 @@ def row_cells(size: int) -> int:
 
 
 def new_forest(linkage: int, sizes: Floats) -> Forest:
-    """Points of these sizes, whose shortlists `loops.list_neighbours` has yet to fill."""
+    """Points of these sizes, none of them merged or listed."""
     size = len(sizes)
     leaves = 1 << (size - 1).bit_length()
     names = np.arange(size, dtype=np.int32)
     clusters = np.zeros(size, _CLUSTER)
     clusters["place"] = clusters["node"] = names
     clusters["as_of"] = -1
+    bounds = np.empty(leaves)
+    bounds[:size], bounds[size:] = UNLISTED, np.inf
     return Forest(
         linkage,
         names=names,
         sizes=sizes,
-        horizons=np.zeros(size),
+        horizons=bounds[:size].copy(),
         clusters=clusters,
-        shortlists=np.empty((size, SHORTLIST), _CANDIDATE),
-        bounds=np.full(leaves, np.inf),
+        shortlists=np.zeros((size, SHORTLIST), _CANDIDATE),
+        bounds=bounds,
         winners=np.empty(2 * leaves, np.int64),
         merged=np.zeros(2 * size, bool),
         steps=np.empty(size - 1, _STEP),

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...frames.labels import automatic_index, is_automatic, label_texts, labelled_matrix
+from ...frames.labels import automatic_index, label_texts, labelled_matrix
+from ...frames.row_names import per_row
 
 
 class Items(NamedTuple):
@@ -32,22 +33,10 @@ class Items(NamedTuple):
 
     def vector(self, values: NDArray[Any]) -> Any:
         """A value per item: a Series if the data had an index, and otherwise an array."""
-        if self.index is None:
-            return values
-        series = pd.Series(values, index=self.index, copy=False)
-        if not self.named:
-            series.attrs = {"names": False}
-        return series
+        return per_row(values, self.index, self.named)
 
     def matrix(self, values: NDArray[Any], columns: list[Any] | pd.Index) -> pd.DataFrame:
         """A row per item."""
         frame = labelled_matrix(values, self.row_index(), columns)
         frame.attrs["rownames"] = self.named
         return frame
-
-
-def has_names(x: object, index: pd.Index | None) -> bool:
-    """Whether R would keep the `index` of `x` as row names in making a matrix of it."""
-    if index is None:
-        return False
-    return bool(getattr(x, "attrs", {}).get("rownames", not is_automatic(index)))

@@ -15,22 +15,22 @@ from ...core.arithmetic import Floats, Ints
 from .distance_loops import compiled, inlined, inner, read_span
 from .forest import (
     CENTROID,
-    CHUNK,
     COMPLETE,
-    LANES,
     LARGEST,
     MCQUITTY,
     MEDIAN,
     SHORTLIST,
     SINGLE,
+    UNLISTED,
     WARD,
     WARD_SQUARED,
     Forest,
     Records,
-    Scratch,
 )
 from .source import Source
 from .tournament_loops import hold_tournament, set_key
+
+_BLOCK = 64
 
 
 @inner
@@ -48,9 +48,10 @@ def _weighted(terms: Any, to_first: float, to_second: float, own: float) -> floa
 
 @inner
 def _extreme(linkage: int, to_first: float, to_second: float) -> float:
-    if linkage == SINGLE:
-        return to_first if to_first < to_second else to_second
-    return to_first if to_first > to_second else to_second
+    """The lesser or the greater, without a branch that the processor would guess wrong."""
+    sign = -1.0 if linkage == SINGLE else 1.0
+    one, other = sign * to_first, sign * to_second
+    return sign * (one if one > other else other)
 
 
 @inner
@@ -114,6 +115,15 @@ def free_row(spare: Ints, row: int) -> None:
 
 
 @inner
+def are_usable(distances: Floats) -> bool:
+    """Whether none is NA, infinite or too large."""
+    usable = True
+    for k in range(len(distances)):
+        usable &= abs(distances[k]) < LARGEST
+    return usable
+
+
+@inner
 def _shortlist(shortlist: Records, merged: Any, node: int, distance: float) -> float:
     """Offer a candidate. Return the distance of the one that is left out, or infinity."""
     worst = 0
@@ -141,18 +151,19 @@ def _tightest_bound(forest: Forest, name: int) -> float:
 
 
 @inner
-def _first_horizon(row: Floats, names: Ints, name: int, lanes: Floats) -> float:
+def _first_horizon(row: Floats, names: Ints, name: int, scratch: Floats) -> float:
     """A distance that about a shortlist's worth of the later-named clusters are within."""
-    if len(row) < 2 * LANES:
+    if len(row) < 2 * _BLOCK:
         return np.inf
-    for lane in range(LANES):
+    lanes = scratch[:_BLOCK]
+    for lane in range(_BLOCK):
         lanes[lane] = np.inf
-    for start in range(0, len(row) - LANES + 1, LANES):
+    for start in range(0, len(row) - _BLOCK + 1, _BLOCK):
         for lane in range(len(lanes)):
             place = np.uint64(start + lane)
             distance = row[place]
             distance = distance if names[place] > name else np.inf
-            lanes[lane] = distance if distance < lanes[lane] else lanes[lane]
+            lanes[lane] = min(lanes[lane], distance)
     horizon = np.inf
     for candidate in lanes:
         if candidate < horizon:
@@ -165,49 +176,46 @@ def _first_horizon(row: Floats, names: Ints, name: int, lanes: Floats) -> float:
 
 @inner
 def _list_row(
-    forest: Forest, name: int, row: Floats, start: int, is_new: bool, scratch: Scratch
+    forest: Forest, name: int, row: Floats, start: int, is_new: bool, scratch: Floats
 ) -> None:
     """Draw up a cluster's shortlist from its row. A new one is offered to the earlier-named too."""
     clusters, merged, shortlists = forest.clusters, forest.merged, forest.shortlists
     for k in range(SHORTLIST):
         shortlists[name, k].distance = np.inf
-    horizon = _first_horizon(row[start:], forest.names[start:], name, scratch.lanes)
-    near, words = scratch.flags, scratch.words
-    for chunk in range(start, len(row), CHUNK):
-        distances = row[chunk : chunk + CHUNK]
-        names, horizons = forest.names[chunk:], forest.horizons[chunk:]
-        # Few are near, so they are flagged in a vector pass and then sought eight at a time.
-        for k in range(len(distances)):
-            theirs = (distances[k] < horizons[k]) & (names[k] < name) & is_new
-            near[k] = theirs | ((distances[k] < horizon) & (names[k] > name))
-        for word in range((len(distances) + 7) // 8):
-            if not words[word]:
-                continue
-            for k in range(8 * word, min(8 * word + 8, len(distances))):
-                other, distance = np.int64(names[k]), distances[k]
-                if near[k] and other < name:
-                    left_out = _shortlist(shortlists[other], merged, clusters[name].node, distance)
-                    horizons[k] = min(horizons[k], left_out)
-                    if distance < forest.bounds[other]:
-                        set_key(forest.bounds, forest.winners, other, distance)
-                elif near[k] and distance < horizon:
-                    left_out = _shortlist(shortlists[name], merged, clusters[other].node, distance)
-                    horizon = min(horizon, left_out)
+    names, horizons, own = forest.names, forest.horizons, np.int32(name)
+    horizon = _first_horizon(row[start:], names[start:], own, scratch)
+    for block in range(start, len(row), _BLOCK):
+        # Few are near enough, so a vector pass rules out most blocks.
+        places, near = range(np.uint64(block), np.uint64(min(block + _BLOCK, len(row)))), 0
+        for k in places:
+            theirs = horizons[k]
+            near += row[k] < (theirs if is_new & (names[k] < own) else horizon)
+        if not near:
+            continue
+        for k in places:
+            other, distance = np.int64(names[k]), row[k]
+            if distance < horizon and other > name:
+                left_out = _shortlist(shortlists[name], merged, clusters[other].node, distance)
+                horizon = min(horizon, left_out)
+            elif is_new and distance < horizons[k] and other < name:
+                left_out = _shortlist(shortlists[other], merged, clusters[name].node, distance)
+                horizons[k] = min(horizons[k], left_out)
+                if distance < forest.bounds[other]:
+                    set_key(forest.bounds, forest.winners, other, distance)
     forest.horizons[clusters[name].place] = horizon
 
 
 @compiled
-def list_neighbours(forest: Forest, source: Source, first: int, stop: int, scratch: Scratch) -> int:
-    """Start the shortlists of these points. Return one with an unusable distance, or -1."""
-    row = scratch.rows[0]
+def list_neighbours(forest: Forest, source: Source, first: int, stop: int, scratch: Floats) -> int:
+    """List these points, which saves `agglomerate` their turns. Return one with an unusable
+    distance, or -1.
+    """
+    row = scratch[0]
     for point in range(first, stop):
         read_point(forest.linkage, source, point, point + 1, source.size, row)
-        later, usable = row[point + 1 :], True
-        for k in range(len(later)):
-            usable &= abs(later[k]) < LARGEST
-        if not usable:
+        if not are_usable(row[point + 1 :]):
             return point
-        _list_row(forest, point, row, point + 1, np.bool_(False), scratch)
+        _list_row(forest, point, row, point + 1, np.bool_(False), scratch[2])
         forest.bounds[point] = _tightest_bound(forest, point)
     return -1
 
@@ -309,15 +317,15 @@ def _join(
 
 @compiled
 def agglomerate(
-    forest: Forest, source: Source, done: int, budget: int, second: int, scratch: Scratch
+    forest: Forest, source: Source, done: int, budget: int, second: int, scratch: Floats
 ) -> tuple[int, int]:
     """Go on from step `done` for at most `budget` turns. Return the steps done and turns left.
 
     It stops early at a tie that needs `remembered_neighbour`, whose answer is then given as
-    `second`, in place of -1. Steps done are -1 if a height overflows.
+    `second`, in place of -1. Steps done are -1 if a distance is unusable or overflows.
     """
     size, bounds, winners = source.size, forest.bounds, forest.winners
-    to_first, to_second = scratch.rows[0], scratch.rows[1]
+    to_first, to_second = scratch[0], scratch[1]
     if not done:
         hold_tournament(bounds, winners)
     while budget > 0 and done < size - 1:
@@ -331,6 +339,8 @@ def agglomerate(
         row, ties = to_first[: size - done], 1
         if second < 0:
             _read_row(forest, source, first, done, to_first)
+            if height == UNLISTED and not are_usable(row):
+                return -1, 0
             second, ties = _nearest(row, forest.names, first, height)
         # Under complete linkage, or if it is no newer than the leader, the first is R's choice.
         if ties > 1 and forest.linkage != COMPLETE and forest.clusters[second].born > leader.born:
@@ -342,7 +352,7 @@ def agglomerate(
             set_key(bounds, winners, second, np.inf)
             done += 1
             row = forest.rows[leader.row : leader.row + size - done]
-        _list_row(forest, first, row, np.int64(0), ties > 0, scratch)
+        _list_row(forest, first, row, np.int64(0), ties > 0, scratch[2])
         set_key(bounds, winners, first, _tightest_bound(forest, first))
         budget, second = budget - 1, -1
     return done, budget

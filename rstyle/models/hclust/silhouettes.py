@@ -220,7 +220,7 @@ def silhouette(x: Any, dist: Any = None, dmatrix: Any = None) -> Silhouette:
     >>> d = dist([1, 2, 4, 9, 10])
     >>> widths = silhouette(cutree(hclust(d), k=2), d)
     >>> rprint(summary(widths).avg_width)
-    [1] 0.7620022
+    [1] 0.7659451
     """
     if (dist is None) == (dmatrix is None):
         raise InputError("Give the distances, as either `dist` or `dmatrix`.")

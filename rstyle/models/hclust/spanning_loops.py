@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.arithmetic import Floats, Ints
 from .distance_loops import compiled, inner, read_span, row_start
-from .forest import LARGEST
+from .loops import are_usable
 from .source import STORED, Source
 
 
@@ -33,14 +33,12 @@ def extend_spanning_tree(
         else:
             read_span(source, newest, next_place, size, row)
         outside, shortest, linked = row[next_place:], lengths[next_place:], links[next_place:]
-        usable = True
-        for k in range(len(outside)):
-            usable &= abs(outside[k]) < LARGEST
-            nearer = outside[k] < shortest[k]
-            linked[k] = point if nearer else linked[k]
-            shortest[k] = outside[k] if nearer else shortest[k]
-        if not usable:
+        if not are_usable(outside):
             return False
+        for k in range(len(outside)):
+            # As arithmetic, since a choice would compile to a masked store, which is slow.
+            linked[k] ^= (linked[k] ^ point) & -np.int64(outside[k] < shortest[k])
+            shortest[k] = min(shortest[k], outside[k])
         nearest = next_place + _least(shortest)
         # A walk of the stored matrix is far quicker with the outside points kept in order.
         stride = 1 if source.metric == STORED else max(1, nearest - next_place)

@@ -53,7 +53,7 @@ def dist_text(
     cells = format_numbers(numbers, digits)
     columns = [
         [
-            cell if i > j or (diag if i == j else upper) else ""
+            cell if i > j or (diag if i == j else upper) else " " * len(cell)
             for i, cell in enumerate(cells[j * height : (j + 1) * height], skipped)
         ]
         for j in range(width)

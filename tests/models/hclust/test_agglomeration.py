@@ -125,7 +125,7 @@ def test_tied_data_take_a_bounded_number_of_row_reads_a_merge(method, monkeypatc
     for x in (np.zeros(600), rng.integers(0, 2, (600, 12)), np.eye(300).repeat(2, axis=0)):
         turns.clear()
         hclust(dist(x), method)
-        assert 599 <= sum(turns) < 3 * 600
+        assert 599 <= sum(turns) - 600 < 3 * 600  # Listing the points takes a turn each.
 
 
 def test_ctrl_c_stops_the_work_and_leaves_the_distances_usable(monkeypatch):

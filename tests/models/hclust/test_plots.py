@@ -1,5 +1,7 @@
 """Dendrograms, their boxes, and silhouettes."""
 
+from itertools import pairwise
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
@@ -17,7 +19,7 @@ def test_the_dendrogram_has_rs_captions_and_its_labels_fit():
     ax.figure.draw_without_rendering()
     extents = [text.get_window_extent() for text in ax.texts]
     assert min(extent.y0 for extent in extents) >= ax.bbox.y0
-    assert all(a.x1 <= b.x0 + 1 for a, b in zip(extents, extents[1:], strict=False))
+    assert all(a.x1 <= b.x0 + 1 for a, b in pairwise(extents))
 
 
 def test_leaves_hang_from_their_merge_or_from_zero():
