@@ -21,12 +21,15 @@ from .workspace import (
     LOW,
     TARGET,
     RowCache,
-    kernel_table,
+    DIAGONAL,
+    kernel_diagonals,
+    kernel_numbers,
     make_cache,
     make_variables,
 )
 
 MOST_ITERATIONS = 10_000_000
+_LARGEST_SINGLE = float(np.finfo(np.float32).max)
 _OVERFLOW = (
     "The kernel's values are too large to fit with. Scale the data, or lower `gamma` or `degree`."
 )
@@ -90,7 +93,7 @@ def _cache(x: Floats, batch: Sequence[Settings], watch: Watch) -> RowCache:
 
 def _problems(signs: Floats, costs: Floats, targets: Floats | float) -> Floats:
     """A problem for each row of `costs`, starting from β = 0."""
-    problems = np.zeros((len(costs), 4, len(signs)))
+    problems = np.zeros((len(costs), DIAGONAL + 1, len(signs)))
     limits = signs * costs
     np.minimum(limits, 0, out=problems[:, LOW])
     np.maximum(limits, 0, out=problems[:, HIGH])
@@ -111,7 +114,7 @@ def _nu_separate(
     totals: Floats,
     batch: Sequence[Settings],
     watch: Watch,
-    most_iterations: int = MOST_ITERATIONS,
+    most_iterations: int | None = None,
 ) -> tuple[Solution, Floats]:
     """The nearest points of the classes' reduced hulls, and the margin between them."""
     problems = _problems(signs, np.ones((len(batch), 1)), 0.0)
@@ -130,10 +133,10 @@ def _check_separable(cache: RowCache, signs: Floats, settings: Settings, watch: 
     above its tolerance proves them apart. Single precision cannot resolve a margin below the last.
     """
     kernel = settings.kernel
-    longest = cache.features[:, [cache.squares.argmax()]].T
-    size = np.abs(cache.squares).max() if kernel.function else kernel.block(longest, longest).item()
+    with np.errstate(over="ignore", invalid="ignore"):
+        size = np.abs(kernel_diagonals(np.array([kernel_numbers(kernel)]), cache.squares)).max()
     for tolerance in (1e-3, 1e-5, 1e-7):
-        trial = replace(settings, tolerance=tolerance * (abs(size) or 1.0))
+        trial = replace(settings, tolerance=tolerance * (float(size) or 1.0))
         solution, margin = _nu_separate(cache, signs, np.ones((1, 1)), [trial], watch, 100_000)
         if not solution.converged:
             break
@@ -151,16 +154,21 @@ def _solve(
     batch: Sequence[Settings],
     groups: int,
     watch: Watch,
-    most_iterations: int = MOST_ITERATIONS,
+    most_iterations: int | None = None,
 ) -> tuple[Solution, Floats]:
     from .loops import solve
 
     count, rows, size = len(batch), len(cache.squares), problems.shape[2]
-    kernels = kernel_table([settings.kernel for settings in batch])
+    kernels = np.array([kernel_numbers(settings.kernel) for settings in batch], dtype=float)
+    with np.errstate(over="ignore", invalid="ignore"):
+        diagonals = kernel_diagonals(kernels, cache.squares)
+    if not np.abs(diagonals).max() < _LARGEST_SINGLE:
+        raise InputError(_OVERFLOW)
+    problems[:, DIAGONAL, :rows] = problems[:, DIAGONAL, size - rows :] = diagonals
     fresh = np.ones(count, dtype=bool)
     fresh[1:] = (kernels[1:] != kernels[:-1]).any(axis=1)
     coefficients, levels = np.zeros((count, rows)), np.empty((count, groups))
-    iterations, limit = np.empty(count, dtype=np.int64), max(most_iterations, 100 * size)
+    iterations, limit = np.empty(count, dtype=np.int64), max(most_iterations or MOST_ITERATIONS, 100 * size)
     solve(
         problems,
         kernels,

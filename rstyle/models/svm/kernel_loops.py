@@ -11,17 +11,17 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from .workspace import INVERSE_MULTIQUADRIC, POLYNOMIAL, RADIAL, SIGMOID, RowCache
+from .workspace import HAND, INVERSE_MULTIQUADRIC, POLYNOMIAL, RADIAL, SIGMOID, TICKS, RowCache
 
 # Nothing here allocates, so reference counts are off. They would cost more than a short row does.
-OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
-INNER: dict[str, Any] = {**OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+INNER: dict[str, Any] = {**OPTIONS, "no_cpython_wrapper": True}
 
 _ROUNDER = 1.5 * 2.0**52  # Adding it leaves the nearest integer in a double's low bits.
 _LOG2_E = 1 / math.log(2)
 _LN2_HIGH = 0.6931471803691238  # Its last 21 bits are zero, so its multiples are exact.
 _LN2_LOW = 1.9082149292705877e-10
-_TAYLOR = tuple(1 / math.factorial(power) for power in range(13, 0, -1))
+_TAYLOR = tuple((1 / math.factorial(k + 1), 1 / math.factorial(k)) for k in range(12, 0, -2))
 
 
 @njit(fastmath={"contract"}, **INNER)
@@ -31,62 +31,36 @@ def _exp_parts(x: float) -> tuple[float, float]:
     shifted = x * _LOG2_E + _ROUNDER
     halvings = shifted - _ROUNDER
     rest = x - halvings * _LN2_HIGH - halvings * _LN2_LOW
-    series = 0.0
-    for coefficient in _TAYLOR:
-        series = series * rest + coefficient
+    # Taylor's series, its odd and even powers apart so that the two sums overlap in time.
+    square, odd, even = rest * rest, 0.0, 0.0
+    for for_odd, for_even in _TAYLOR:
+        odd, even = odd * square + for_odd, even * square + for_even
     bits = (np.float64(shifted).view(np.int64) + 1023) << 52
-    return np.int64(bits).view(np.float64), series * rest
-
-
-@njit(**INNER)
-def apply_kernel(kernel: Any, values: Any) -> None:
-    """Turn inner products, or squared distances, into the kernel's values, in place."""
-    kind, gamma, coef0, power = kernel[0], kernel[1], kernel[2], kernel[3]
-    if kind == RADIAL:
-        for k in range(len(values)):
-            scale, excess = _exp_parts(-gamma * values[k])
-            values[k] = scale + scale * excess
-    elif kind == SIGMOID:
-        for k in range(len(values)):
-            argument = gamma * values[k] + coef0
-            scale, excess = _exp_parts(2.0 * argument)
-            less_one = scale * excess + (scale - 1.0)
-            values[k] = less_one / (less_one + 2.0)
-    elif kind == POLYNOMIAL:
-        for k in range(len(values)):
-            square, result, bits = gamma * values[k] + coef0, 1.0, np.int64(power)
-            while bits:
-                if bits & 1:
-                    result *= square
-                square *= square
-                bits >>= 1
-            values[k] = result
-    elif kind == INVERSE_MULTIQUADRIC:
-        for k in range(len(values)):
-            values[k] = (coef0 + gamma * abs(values[k])) ** -power
+    return np.int64(bits).view(np.float64), rest + square * (even + rest * odd)
 
 
 @njit(**INNER)
 def cached_row(cache: RowCache, kernel: Any, row: int) -> int:
     """The slot of `cache.rows` that holds K(row, ·), which is computed if it is not there."""
-    slot = cache.slot_of[row]
+    last_use, slots = cache.last_use, len(cache.rows)
+    cache.clock[TICKS] += 1
+    slot, now = cache.slot_of[row], cache.clock[TICKS]
     if slot >= 0:
-        cache.recent[slot] = True
+        last_use[slot] = now
         return slot
 
-    # The clock rule: go round the slots, and spare once each that was used since the last round.
-    slot = cache.hand[0]
-    while cache.recent[slot]:
-        cache.recent[slot] = False
-        slot = slot + 1 if slot + 1 < len(cache.rows) else 0
-    cache.hand[0] = slot + 1 if slot + 1 < len(cache.rows) else 0
+    # Go round the slots, sparing the half that was used last. The solver still reads some of them.
+    slot = cache.clock[HAND]
+    while now - last_use[slot] <= slots // 2:
+        slot = slot + 1 if slot + 1 < slots else 0
+    cache.clock[HAND] = slot + 1 if slot + 1 < slots else 0
     if cache.row_in[slot] >= 0:
         cache.slot_of[cache.row_in[slot]] = -1
-    cache.row_in[slot], cache.slot_of[row] = row, slot
+    cache.row_in[slot], cache.slot_of[row], last_use[slot] = row, slot, now
 
-    features, squares, values = cache.features, cache.squares, cache.values
-    count = len(values)
     # With one line of `products` it is scratch space; with one for each row, they are kept.
+    features, squares, out = cache.features, cache.squares, cache.rows[slot]
+    count = len(out)
     kept = len(cache.products) == count
     products = cache.products[row if kept else 0]
     if not cache.has_products[row]:
@@ -100,11 +74,30 @@ def cached_row(cache: RowCache, kernel: Any, row: int) -> int:
                 products[k] = (
                     products[k] + own_a * a[k] + own_b * b[k] + own_c * c[k] + own_d * d[k]
                 )
-    own, uses_distance = squares[row], kernel[0] >= RADIAL
-    for k in range(count):
-        values[k] = own + squares[k] - 2.0 * products[k] if uses_distance else products[k]
-    apply_kernel(kernel, values)
-    out = cache.rows[slot]
-    for k in range(count):
-        out[k] = values[k]
+
+    kind, gamma, coef0, power, own = kernel[0], kernel[1], kernel[2], kernel[3], squares[row]
+    if kind == RADIAL:
+        for k in range(count):
+            scale, excess = _exp_parts(-gamma * (own + squares[k] - 2.0 * products[k]))
+            out[k] = scale + scale * excess
+    elif kind == SIGMOID:
+        for k in range(count):
+            scale, excess = _exp_parts(2.0 * (gamma * products[k] + coef0))
+            less_one = scale * excess + (scale - 1.0)
+            out[k] = less_one / (less_one + 2.0)
+    elif kind == POLYNOMIAL:
+        for k in range(count):
+            square, result, bits = gamma * products[k] + coef0, 1.0, np.int64(power)
+            while bits:
+                if bits & 1:
+                    result *= square
+                square *= square
+                bits >>= 1
+            out[k] = result
+    elif kind == INVERSE_MULTIQUADRIC:
+        for k in range(count):
+            out[k] = (coef0 + gamma * abs(own + squares[k] - 2.0 * products[k])) ** -power
+    else:
+        for k in range(count):
+            out[k] = products[k]
     return slot

@@ -19,13 +19,14 @@ from llvmlite import ir
 from numba import njit, types
 from numba.extending import intrinsic
 
-from .kernel_loops import INNER, OPTIONS, apply_kernel, cached_row
+from .kernel_loops import INNER, OPTIONS, cached_row
 from .watch import ITERATIONS, STOP
-from .workspace import BETA, DIAGONAL, HIGH, LOW, RADIAL, SCORE, TARGET, RowCache, Variables
+from .workspace import BETA, DIAGONAL, HIGH, LOW, SCORE, TARGET, RowCache, Variables
 
 _RISE, _FALL = 1, 2  # Shifted two bits up for the second group.
 _FLAT = 1e-12  # The curvature that stands in for none.
 _INF = np.inf
+_FAR = 1e300  # Stands in for infinity, which the compiler would turn into a branch.
 
 
 @intrinsic
@@ -42,22 +43,15 @@ def _larger(context: Any, first: Any, second: Any) -> Any:
 
 
 @njit(**INNER)
-def _moves(table: Any, k: int, groups: int) -> int:
-    beta = table[BETA, k]
-    bits = _RISE * (beta < table[HIGH, k]) + _FALL * (beta > table[LOW, k])
-    return bits << 2 if groups == 2 and table[LOW, k] < 0 else bits
-
-
-@njit(**INNER)
 def _extremes(score: Any, moves: Any, active: int, group: int) -> tuple[float, float]:
     """The highest score that can rise, and the lowest that can fall."""
     rise, fall = np.uint8(_RISE << 2 * group), np.uint8(_FALL << 2 * group)
-    top = depth = -_INF
+    top = depth = -_FAR
     for k in range(active):
         value = score[k]
-        top = _larger(top, value if np.uint8(moves[k] & rise) else -_INF)
-        depth = _larger(depth, -value if np.uint8(moves[k] & fall) else -_INF)
-    return top, -depth
+        top = _larger(top, value if np.uint8(moves[k] & rise) else -_FAR)
+        depth = _larger(depth, -value if np.uint8(moves[k] & fall) else -_FAR)
+    return top if top > -_FAR else -_INF, -depth if depth > -_FAR else _INF
 
 
 @njit(**INNER)
@@ -104,11 +98,6 @@ def _step(table: Any, i: int, j: int, between: float) -> None:
 
 
 @njit(**INNER)
-def _is_at_cost(table: Any, k: int) -> bool:
-    return abs(table[BETA, k]) >= table[HIGH, k] - table[LOW, k]
-
-
-@njit(**INNER)
 def _add_row(sums: Any, row: Any, weight: float) -> None:
     for k in range(len(sums)):
         sums[k] += weight * row[k]
@@ -118,25 +107,6 @@ def _add_row(sums: Any, row: Any, weight: float) -> None:
 def _pack(packed: Any, row: Any, source: Any, active: int) -> None:
     for k in range(active):
         packed[k] = row[source[k]]
-
-
-@njit(**INNER)
-def _pack_row(
-    cache: RowCache,
-    kernel: Any,
-    packed: Any,
-    packed_at: Any,
-    source: Any,
-    k: int,
-    active: int,
-    used: int,
-) -> int:
-    """See that variable `k` has a packed row, and return how much of `packed` is then used."""
-    if packed_at[k] >= 0:
-        return used
-    packed_at[k] = used
-    _pack(packed[used:], cache.rows[cached_row(cache, kernel, np.int64(source[k]))], source, active)
-    return used + active
 
 
 @njit(**INNER)
@@ -165,41 +135,41 @@ def _shrink(variables: Variables, active: int, tops: Any, bottoms: Any) -> int:
 
 
 @njit(**INNER)
-def _level(score: Any, moves: Any, group: int) -> float:
-    """The score that the group's free variables share, or the middle of its possible range."""
+def _moves(table: Any, k: int, groups: int) -> int:
+    beta, low = table[BETA, k], table[LOW, k]
+    bits = _RISE * (beta < table[HIGH, k]) + _FALL * (beta > low)
+    return bits << 2 if groups == 2 and low < 0 else bits
+
+
+@njit(**INNER)
+def _free_mean(score: Any, moves: Any, group: int, otherwise: float) -> float:
     total, count = 0.0, 0
     for k in range(len(moves)):
         if moves[k] == (_RISE | _FALL) << 2 * group:
             total += score[k]
             count += 1
-    if count:
-        return total / count
-    top, bottom = _extremes(score, moves, len(moves), group)
-    return (top + bottom) / 2
+    return total / count if count else otherwise
 
 
 @njit(**INNER)
-def _start(
-    variables: Variables, cache: RowCache, problem: Any, kernel: Any, groups: int, fresh: bool
-) -> None:
-    """Load a problem. With a `fresh` kernel, forget the cached rows."""
-    table, diagonal = variables.table, cache.values
-    count = len(diagonal)
-    for row in range(count):
-        diagonal[row] = 0.0 if kernel[0] >= RADIAL else cache.squares[row]
+def _rescore(score: Any, active: int, rise: float, row_i: Any, fall: float, row_j: Any) -> None:
+    for k in range(active):
+        score[k] -= rise * row_i[k] + fall * row_j[k]
+
+
+@njit(**INNER)
+def _load(problem: Any, variables: Variables, cache: RowCache, fresh: bool) -> None:
+    """Start on a problem. With a `fresh` kernel, forget the cached rows."""
+    rows = len(variables.at_bound)
+    for k in range(len(variables.source)):
+        for line in range(SCORE):
+            variables.table[line, k] = problem[line, k]
+        variables.source[k] = row = k if k < rows else k - rows
         variables.at_bound[row] = 0.0
-    apply_kernel(kernel, diagonal)
-    for k in range(table.shape[1]):
-        for line in range(len(problem)):
-            table[line, k] = problem[line, k]
-        variables.source[k] = row = k if k < count else k - count
-        table[DIAGONAL, k] = diagonal[row]
-        variables.moves[k] = _moves(table, k, groups)
-    if fresh:
-        for row in range(count):
+        if fresh:
             cache.slot_of[row] = -1
-        for slot in range(len(cache.row_in)):
-            cache.row_in[slot] = -1
+            if row < len(cache.rows):
+                cache.row_in[row], cache.last_use[row] = -1, -rows
 
 
 @njit(cache=True, **OPTIONS)
@@ -222,25 +192,28 @@ def solve(
 
     Adds each row's β to `coefficients`, and fills in each group's level and the iteration counts.
     """
-    table, moves, source = variables.table, variables.moves, variables.source
-    packed, packed_at, score = variables.packed, variables.packed_at, table[SCORE]
-    at_bound, size = variables.at_bound, len(moves)
+    table, source, moves, at_bound, gains, packed, packed_at = variables
+    score, size, rows = table[SCORE], len(moves), len(at_bound)
     period = min(size, 1000)
     for number in range(len(problems)):
         kernel = kernels[number]
-        _start(variables, cache, problems[number], kernel, groups, fresh[number])
-        active, done, countdown, used = np.int64(0), np.int64(0), period + 1, len(packed)
-        restore, shrink, near_end = True, False, False
+        _load(problems[number], variables, cache, fresh[number])
+        for k in range(size):
+            moves[k] = _moves(table, k, groups)
+        active = done = np.int64(0)
+        countdown, used, row_i, row = period + 1, len(packed), packed, packed
+        restore, shrink, near_end, in_order = True, False, False, size == rows
         tops = bottoms = (0.0, 0.0)
         while not signals[STOP]:
             if restore:
                 # Work out the scores of the inactive variables: at the start, of all of them.
                 for k in range(active, size):
                     score[k] = table[TARGET, k] - at_bound[source[k]]
-                for i in range(active if done else size):
-                    beta, at_cost = table[BETA, i], _is_at_cost(table, i)
+                for k in range(active if done else size):
+                    beta = table[BETA, k]
+                    at_cost = beta == table[HIGH, k] + table[LOW, k]
                     if beta != 0 and not (done and at_cost) and not signals[STOP]:
-                        row = cache.rows[cached_row(cache, kernel, np.int64(source[i]))]
+                        row = cache.rows[cached_row(cache, kernel, np.int64(source[k]))]
                         _pack(packed, row, source[active:], size - active)
                         _add_row(score[active:], packed, -beta)
                         if at_cost:
@@ -248,13 +221,13 @@ def solve(
                 active, used, restore = size, len(packed), False
             if shrink:
                 before, active, shrink = active, _shrink(variables, active, tops, bottoms), False
-                used = used if active == before else len(packed)
+                if active < before:
+                    used, in_order = len(packed), False
 
-            tops, bottoms = (-_INF, -_INF), (_INF, _INF)
             for group in range(groups):
                 top, bottom = _extremes(score, moves, active, group)
-                tops = (tops[0] if group else top, top if group else -_INF)
-                bottoms = (bottoms[0] if group else bottom, bottom if group else _INF)
+                tops = (tops[0], top) if group else (top, -_INF)
+                bottoms = (bottoms[0], bottom) if group else (bottom, _INF)
             gap = _larger(tops[0] - bottoms[0], tops[1] - bottoms[1])
             countdown -= 1
             if not countdown:
@@ -264,47 +237,48 @@ def solve(
                     if not near_end and gap <= 10 * tolerance:
                         near_end, restore = True, active < size
                     continue
-
-            if used + 3 * active > len(packed):
-                used = 0
-                for k in range(active):
-                    packed_at[k] = -1
-            i, j, best = -1, -1, -1.0
-            for group in range(groups if gap >= tolerance and done < most_iterations else 0):
-                if tops[group] > bottoms[group]:
-                    riser = _last_to_rise(score, moves, active, group, tops[group])
-                    used = _pack_row(cache, kernel, packed, packed_at, source, riser, active, used)
-                    row = packed[packed_at[riser] :]
-                    faller, gain = _partner(
-                        table, moves, variables.gains, row, riser, active, group
-                    )
-                    if gain > best or (gain == best and faller > j):
-                        i, j, best = riser, faller, gain
-            if best < 0:
+            if not gap >= tolerance or done >= most_iterations:
                 if active == size:
                     break
                 restore, countdown = True, 2  # Check the inactive ones, then shrink again.
                 continue
 
-            used = _pack_row(cache, kernel, packed, packed_at, source, j, active, used)
-            row_i, row_j = packed[packed_at[i] :], packed[packed_at[j] :]
-            old_i, old_j = table[BETA, i], table[BETA, j]
-            were_at_cost = _is_at_cost(table, i), _is_at_cost(table, j)
+            if used + 3 * active > len(packed):
+                used = 0
+                for k in range(active):
+                    packed_at[k] = -1
+            # Take each group's best riser with its row and partner, and last the winning partner.
+            i = j = np.int64(0)
+            best = -1.0
+            for group in range(groups + 1):
+                k = j
+                if group < groups:
+                    k = _last_to_rise(score, moves, active, group, tops[group])
+                if packed_at[k] < 0:
+                    row = cache.rows[cached_row(cache, kernel, np.int64(source[k]))]
+                    if not in_order:
+                        _pack(packed[used:], row, source, active)
+                        packed_at[k], used = used, used + active
+                if not in_order:
+                    row = packed[packed_at[k] :]
+                if group < groups and tops[group] > bottoms[group]:
+                    partner, gain = _partner(table, moves, gains, row, k, active, group)
+                    if gain > best or (gain == best and partner > j):
+                        i, j, best, row_i = k, partner, gain, row
+
+            old = table[BETA, i], table[BETA, j]
             _step(table, i, j, np.float64(row_i[j]))
-            rise, fall = table[BETA, i] - old_i, table[BETA, j] - old_j
-            for k in range(active):
-                score[k] -= rise * row_i[k] + fall * row_j[k]
+            _rescore(score, active, table[BETA, i] - old[0], row_i, table[BETA, j] - old[1], row)
             for side in range(2):
                 k = j if side else i
-                moves[k] = _moves(table, k, groups)
-                if _is_at_cost(table, k) != were_at_cost[side]:
-                    cost = table[HIGH, k] + table[LOW, k]
+                moves[k], cost = _moves(table, k, groups), table[HIGH, k] + table[LOW, k]
+                if (table[BETA, k] == cost) != (old[side] == cost):
                     row = cache.rows[cached_row(cache, kernel, np.int64(source[k]))]
-                    _add_row(at_bound, row, -cost if were_at_cost[side] else cost)
+                    _add_row(at_bound, row, -cost if old[side] == cost else cost)
             done += 1
 
         for k in range(size):
             coefficients[number, source[k]] += table[BETA, k]
         for group in range(groups):
-            levels[number, group] = _level(score, moves, group)
+            levels[number, group] = _free_mean(score, moves, group, (tops[group] + bottoms[group]) / 2)
         iterations[number] = done

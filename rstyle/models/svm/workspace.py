@@ -1,5 +1,6 @@
 """The arrays that the compiled solver works in. It allocates nothing itself."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -11,7 +12,6 @@ from ...core.kernels import Kernel
 from ...core.memory import check_memory
 from ...core.threads import spans
 
-# The kernels from RADIAL on are functions of the distance.
 PLAIN, POLYNOMIAL, SIGMOID, RADIAL, INVERSE_MULTIQUADRIC = range(5)
 _CODES = {
     "polynomial": POLYNOMIAL,
@@ -19,8 +19,9 @@ _CODES = {
     "radial": RADIAL,
     "inverse_multiquadric": INVERSE_MULTIQUADRIC,
 }
-# What is known of each variable of the dual. A problem gives the first four.
-BETA, LOW, HIGH, TARGET, SCORE, DIAGONAL = range(6)
+# What is known of each variable of the dual. A problem gives all but the score.
+BETA, LOW, HIGH, TARGET, DIAGONAL, SCORE = range(6)
+HAND, TICKS = range(2)
 SHARED_WIDTH = 16  # With fewer features, computing a product is quicker than fetching it.
 _PACKED_ENTRIES = 1 << 20
 
@@ -32,12 +33,11 @@ class RowCache(NamedTuple):
     squares: Floats  # Each row's product with itself.
     products: Floats
     has_products: Bools
-    values: Floats  # The row that is being computed.
     rows: NDArray[np.float32]
     slot_of: Ints
     row_in: Ints
-    recent: Bools
-    hand: Ints
+    last_use: Ints
+    clock: Ints  # The next slot to try, and the number of look-ups so far.
 
 
 class Variables(NamedTuple):
@@ -52,17 +52,28 @@ class Variables(NamedTuple):
     packed_at: Ints
 
 
-def kernel_table(kernels: Sequence[Kernel]) -> Floats:
-    """Each kernel as numbers: its code, gamma, coef0 and power."""
-    return np.array(
-        [
-            (_CODES.get(k.name, PLAIN), k.gamma, k.coef0, k.alpha if k.uses_distance else k.degree)
-            if k.parameters
-            else (PLAIN, 0, 0, 0)
-            for k in kernels
-        ],
-        dtype=float,
-    )
+def kernel_numbers(kernel: Kernel) -> tuple[float, float, float, float]:
+    """A kernel's code, gamma, coef0 and power."""
+    if kernel.name not in _CODES:
+        return PLAIN, 0, 0, 0
+    power = kernel.alpha if kernel.uses_distance else kernel.degree
+    return _CODES[kernel.name], kernel.gamma, kernel.coef0, power
+
+
+def kernel_diagonals(kernels: Floats, squares: Floats) -> Floats:
+    """K(u, u) in double precision, for each row of `kernels` and each of the data's u′u."""
+    kind, gamma, coef0, power = kernels[0, 0], kernels[:, 1:2], kernels[:, 2:3], kernels[:, 3:]
+    if kind == PLAIN:
+        return squares[None]
+    if kind in (RADIAL, INVERSE_MULTIQUADRIC):
+        return np.ones((1, 1)) if kind == RADIAL else coef0**-power
+    square = gamma * squares + coef0
+    if kind == SIGMOID:  # NumPy's own tanh has another last bit than the C library's.
+        return np.vectorize(math.tanh, otypes=[float])(square)
+    result, bits = np.ones_like(square), power.astype(int)
+    while bits.any():
+        result, square, bits = np.where(bits & 1, result * square, result), square**2, bits >> 1
+    return result
 
 
 def make_cache(
@@ -83,18 +94,17 @@ def make_cache(
         shared = width >= SHARED_WIDTH and kernels[0] != kernels[-1] and 12.0 * count**2 <= room
         products = np.empty((count if shared else 1, count))
         squares = np.add.accumulate(features * features)[-1].copy()
-    slots = int(min(count, max(2, room // (4 * count))))
+    slots = int(min(count, max(8, room // (4 * count))))
     return RowCache(
         features,
         squares,
         products,
         np.full(count, is_custom),
-        np.empty(count),
         np.empty((slots, count), dtype=np.float32),
         np.empty(count, dtype=np.int64),
         np.empty(slots, dtype=np.int64),
-        np.zeros(slots, dtype=bool),
-        np.zeros(1, dtype=np.int64),
+        np.empty(slots, dtype=np.int64),
+        np.zeros(2, dtype=np.int64),
     )
 
 

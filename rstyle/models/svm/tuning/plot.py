@@ -138,6 +138,6 @@ def _perspective(axes: Any, sides: list[Axis], errors: Axis, view: View) -> Any:
     x, y, heights = _surface(sides, errors)
     axes.plot_surface(x, y, heights.filled(np.nan), cmap=_colours(view), edgecolor="0.3", lw=0.4)
     axes.view_init(check_number("phi", view.phi), check_number("theta", view.theta) - 90)
-    axes.set_zlabel(errors.label)
+    axes.set_zlabel(errors.label, labelpad=10)
     axes.set_box_aspect(None, zoom=0.88)
     return axes
