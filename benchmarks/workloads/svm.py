@@ -64,7 +64,9 @@ def tuning(name, data, gamma, cost, target):
 
     def theirs(x, y, **_):
         # The rows are scaled once and not in each fold, which spares the peer some work.
-        GridSearchCV(SVC(), {"gamma": gamma, "C": cost}, cv=10, n_jobs=-1).fit(standard(x), y.cat.codes)
+        GridSearchCV(SVC(), {"gamma": gamma, "C": cost}, cv=10, n_jobs=-1).fit(
+            standard(x), y.cat.codes
+        )
 
     r = "set.seed(1); tune.svm(y ~ ., data = d, gamma = gamma, cost = cost)$best.performance"
     inputs = {"gamma": gamma, "cost": cost}
@@ -153,7 +155,9 @@ WORKLOADS = [
         "svm probabilities, three classes, 3,000 × 10",
         noisy(3000, 10, classes=3),
         seeded(
-            lambda x, y, **_: predict(svm(x, y, probability=True), x, probability=True).probabilities.T
+            lambda x, y, **_: (
+                predict(svm(x, y, probability=True), x, probability=True).probabilities.T
+            )
         ),
         "set.seed(1); fit <- svm(x, y, probability = TRUE);"
         "attr(predict(fit, x, probability = TRUE), 'probabilities')",
@@ -187,7 +191,11 @@ WORKLOADS = [
     lecture(
         "tune of lm",
         seeded(
-            lambda d: tune(rstyle.lm, "mpg ~ wt", data=d, tunecontrol=tune_control(cross=8)).best_performance
+            lambda d: (
+                tune(
+                    rstyle.lm, "mpg ~ wt", data=d, tunecontrol=tune_control(cross=8)
+                ).best_performance
+            )
         ),
         "set.seed(1); tune(lm, mpg ~ wt, data = d, tunecontrol = tune.control(cross = 8))"
         "$best.performance",

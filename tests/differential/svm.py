@@ -139,7 +139,9 @@ def distance(first, second):
 
 def disagreements(first, second):
     exact = [key for key in ("text", "index", "labels") if first[key] != second[key]]
-    return exact + [k for k in ("decisions", "numbers") if not distance(first[k], second[k]) <= 1e-6]
+    return exact + [
+        k for k in ("decisions", "numbers") if not distance(first[k], second[k]) <= 1e-6
+    ]
 
 
 def shaken(problem, rng):

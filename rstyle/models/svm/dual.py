@@ -168,7 +168,10 @@ def _solve(
     fresh = np.ones(count, dtype=bool)
     fresh[1:] = (kernels[1:] != kernels[:-1]).any(axis=1)
     coefficients, levels = np.zeros((count, rows)), np.empty((count, groups))
-    iterations, limit = np.empty(count, dtype=np.int64), max(most_iterations or MOST_ITERATIONS, 100 * size)
+    iterations, limit = (
+        np.empty(count, dtype=np.int64),
+        max(most_iterations or MOST_ITERATIONS, 100 * size),
+    )
     solve(
         problems,
         kernels,

@@ -14,7 +14,12 @@ from numba import njit
 from .workspace import HAND, INVERSE_MULTIQUADRIC, POLYNOMIAL, RADIAL, SIGMOID, TICKS, RowCache
 
 # Nothing here allocates, so reference counts are off. They would cost more than a short row does.
-OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
 INNER: dict[str, Any] = {**OPTIONS, "no_cpython_wrapper": True}
 
 _ROUNDER = 1.5 * 2.0**52  # Adding it leaves the nearest integer in a double's low bits.

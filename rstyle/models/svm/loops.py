@@ -280,5 +280,7 @@ def solve(
         for k in range(size):
             coefficients[number, source[k]] += table[BETA, k]
         for group in range(groups):
-            levels[number, group] = _free_mean(score, moves, group, (tops[group] + bottoms[group]) / 2)
+            levels[number, group] = _free_mean(
+                score, moves, group, (tops[group] + bottoms[group]) / 2
+            )
         iterations[number] = done

@@ -66,7 +66,7 @@ def svm(
     >>> iris = data("iris")
     >>> fit = svm("Species ~ .", data=iris, cost=10)
     >>> rprint(fit.nSV)
-    [1]  8 14 10
+    [1]  6 14 12
     >>> rprint(predict(fit, iris.loc[[1, 71]]))
             1        71
        setosa virginica

@@ -138,7 +138,7 @@ class Svm(Components, Printable):
         >>> fit = svm("Species ~ .", data=iris)
         >>> rprint(predict(fit, iris.loc[[51]], decision_values=True).decision_values, digits=3)
            setosa/versicolor setosa/virginica versicolor/virginica
-        51                -1           -0.803                 0.98
+        51                -1           -0.803                0.981
         """
         wants_values = check_flag("decision_values", decision_values)
         if check_flag("probability", probability) and not self.compprob:

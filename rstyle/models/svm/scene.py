@@ -111,7 +111,7 @@ def _new_response(fit: Svm, design: Design, data: Any) -> Vector | None:
         return None
     if not all(name in as_columns(data) for name in symbols(expr)):
         return None
-    response: Any = Evaluator(recipe.data, recipe.memory, new="data")(expr)
+    response: Any = Evaluator(recipe.data, recipe.memory.for_refit())(expr)
     return response if design.rows.positions is None else response.take(design.rows.positions)
 
 

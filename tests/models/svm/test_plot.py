@@ -77,7 +77,9 @@ def test_the_error_curve_and_surface_mark_the_winner():
     np.testing.assert_array_equal(marked(curve.plot(), "o"), expected)
     surface = tune_svm("dist ~ speed", data=cars, cost=[1, 4], gamma=[0.5, 2], tunecontrol=THREE)
     axes = surface.plot(transform_x=np.log2, transform_y=np.log2, swapxy=True)
-    np.testing.assert_array_equal(marked(axes, "*"), np.log2(surface.best_parameters)[["cost", "gamma"]])
+    np.testing.assert_array_equal(
+        marked(axes, "*"), np.log2(surface.best_parameters)[["cost", "gamma"]]
+    )
     assert surface.plot("perspective").get_zlabel() == "error"
     grid = {"kernel": ["linear", "radial"], "cost": [1, 2]}
     axes = tune(svm, "dist ~ speed", data=cars, ranges=grid, tunecontrol=THREE).plot()

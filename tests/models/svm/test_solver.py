@@ -21,7 +21,9 @@ def problem(rows, kind="C-class", columns=3):
 
 @pytest.mark.parametrize("kind", TYPES)
 def test_the_cache_size_does_not_change_the_path(kind):
-    fits = [svm(*problem(600, kind), type=kind, cost=20, cachesize=size) for size in (1e-6, 0.3, 40)]
+    fits = [
+        svm(*problem(600, kind), type=kind, cost=20, cachesize=size) for size in (1e-6, 0.3, 40)
+    ]
     assert len({(fit.coefs.tobytes(), fit.iterations.tobytes()) for fit in fits}) == 1
 
 

@@ -92,7 +92,9 @@ def test_a_sparse_matrix_is_not_scaled(iris):
 @pytest.mark.parametrize("convert", [pl.from_pandas, pa.table, lambda d: dict(d.items())])
 def test_frame_libraries_agree(iris, convert):
     other = convert(iris.reset_index(drop=True))
-    assert (decisions(svm("Species ~ .", other), other) == decisions(svm("Species ~ .", iris))).all()
+    assert (
+        decisions(svm("Species ~ .", other), other) == decisions(svm("Species ~ .", iris))
+    ).all()
 
 
 @pytest.mark.parametrize("as_matrix", [False, True])
@@ -101,7 +103,8 @@ def test_the_fit_is_its_own(cars, as_matrix):
     make = (lambda: svm(x, y)) if as_matrix else (lambda: svm("mpg ~ wt + hp", cars))
     fit, expected = make(), np.array(make().residuals)
     x[:], y[:], cars.loc[:, "wt"], cars.loc[:, "mpg"] = 0, 0, 0.0, 0.0
-    fit.coefs[:], fit.rho[:], fit.fitted[:] = 0, 0, 0
+    for component in (fit.coefs, fit.rho, fit.fitted, fit.SV):
+        component[:] = 0
     assert (np.array(pickle.loads(pickle.dumps(fit)).residuals) == expected).all()
 
 

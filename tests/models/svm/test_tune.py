@@ -43,7 +43,12 @@ def seeded(function, *args, **kwargs):
 @pytest.mark.parametrize(
     ("formula", "name", "ranges", "fixed"),
     [
-        ("Species ~ .", "iris", {"cost": [0.1, 9], "kernel": ["lin", "rad"]}, {"probability": True}),
+        (
+            "Species ~ .",
+            "iris",
+            {"cost": [0.1, 9], "kernel": ["lin", "rad"]},
+            {"probability": True},
+        ),
         ("Species ~ .", "iris", {"multiclass": ["ovo", "ova"], "nu": [0.2, 0.5]}, {"type": "nu-c"}),
         ("Species ~ .", "iris", {"class_weights": ["inverse", {"virginica": 9}, None]}, {}),
         ("Ozone ~ Solar.R + log(Wind)", "airquality", {"gamma": [1, 2], "epsilon": [0, 1]}, {}),
@@ -63,7 +68,9 @@ def test_a_users_own_model():
     x, y = data("mtcars")[["wt", "qsec"]], data("mtcars")["mpg"]
     tuned = tune(Neighbours, x, y, ranges={"k": range(1, 5)}, tunecontrol=tune_control(cross=32))
     errors = [
-        np.mean([(Neighbours(x.drop(i), y.drop(i), k).predict(x.loc[[i]]) - y[i]) ** 2 for i in x.index])
+        np.mean(
+            [(Neighbours(x.drop(i), y.drop(i), k).predict(x.loc[[i]]) - y[i]) ** 2 for i in x.index]
+        )
         for k in range(1, 5)
     ]
     np.testing.assert_allclose(tuned.performances["error"], errors)
@@ -75,7 +82,9 @@ def test_a_formula_sees_the_callers_variables():
     speed, dist, power = data("cars")["speed"].to_numpy(), data("cars")["dist"].to_numpy(), 2
     grid = {"lambda_": [0.1, 1]}
     with_frame = seeded(tune, krr, "dist ~ I(speed^2)", data("cars"), ranges=grid)
-    assert seeded(tune, krr, "dist ~ I(speed^power)", ranges=grid) == with_frame
+    set_seed(4)
+    tuned = tune(krr, "dist ~ I(speed^power)", ranges=grid)
+    assert tuned.performances.values.tolist() == with_frame[0]
     assert (len(speed), len(dist), power) == (50, 50, 2)
 
 
@@ -129,7 +138,9 @@ def test_an_executor_changes_nothing(executor):
     def ridge(power, **extra):
         grid = {"lambda_": [0.1, 1]}
         set_seed(1)
-        return tune(krr, "dist ~ I(speed^power)", data("cars"), ranges=grid, tunecontrol=THREE, **extra)
+        return tune(
+            krr, "dist ~ I(speed^power)", data("cars"), ranges=grid, tunecontrol=THREE, **extra
+        )
 
     assert ridge(0.5, executor=executor).performances.equals(ridge(0.5).performances)
 

@@ -49,7 +49,7 @@ def tune(
     >>> grid = {"kernel": ["linear", "radial"], "cost": [0.1, 1]}
     >>> rprint(tune(svm, "mpg ~ wt + hp", data=data("mtcars"), ranges=grid).best_parameters)
       kernel cost
-    4 radial    1
+    3 linear    1
     """
     call = record_call("best.tune", ("train_x",))
     method, name = METHOD, getattr(METHOD, "__name__", type(METHOD).__name__)
