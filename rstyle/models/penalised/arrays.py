@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.arithmetic import Bools, Floats, Ints
+from ...core.arithmetic import Floats, Ints
 
 FAMILIES = ("gaussian", "binomial", "poisson", "multinomial")
 GAUSSIAN, BINOMIAL, POISSON, MULTINOMIAL = range(4)
@@ -68,44 +68,36 @@ class Fitted(NamedTuple):
 
 
 class Quadratic(NamedTuple):
-    """The penalised quadratic model on the working set, by place in that set.
+    """The quadratic model of the loss on the working set, by place in that set.
 
-    `slope` is minus the gradient of the unpenalised part at `value`. `factor` is the lower Cholesky
-    factor of the penalised Hessian at the places in `order`; `factored` marks those places.
+    `slope` is minus its gradient at the members' values. `factor` is the lower Cholesky factor of
+    the penalised Hessian at the places in `order`.
     """
 
     hessian: Floats
-    value: Floats
     slope: Floats
-    l1: Floats
-    l2: Floats
-    lower: Floats
-    upper: Floats
     factor: Floats
     order: Ints
-    factored: Bools
-    scratch: Floats
+    step: Floats
 
 
-class Screen(NamedTuple):
-    """Which coefficients are in the working set, and what is known of the others.
-
-    `score` is minus the gradient. `bound` is a ceiling on its size when the residual was `checked`.
-    """
-
-    members: Ints
-    is_member: Bools
-    candidates: Ints
-    score: Floats
-    bound: Floats
-    checked: Floats
-    last_counted: Ints  # For each column, the last pass in which it counted as in use.
+def _record(counts: str, numbers: str) -> np.dtype[np.void]:
+    """Fields of one record compile far sooner than as many separate arrays would."""
+    whole = [(name, "i8") for name in counts.split()]
+    return np.dtype(whole + [(name, "f8") for name in numbers.split()], align=True)
 
 
-# The scalars that let a paused path carry on. Counts of work are in multiplications.
-STATE = np.dtype(
-    [(name, np.int64) for name in ("step", "iteration", "passes", "unconverged", "evaluated")]
-    + [(name, np.int64) for name in ("members", "modelled", "candidates")]
-    + [(name, np.int64) for name in ("hessian_rows", "factor_rows")]
-    + [(name, float) for name in ("work", "wasted", "loss", "objective", "decrement", "null_loss")]
+# Any coefficient. `score` is minus the gradient, and `bound` a ceiling on its size at the last full
+# check. The first class's `counted` is the last pass in which the column counted as in use.
+COEFFICIENT = _record("group column is_member counted", "lasso ridge lower upper size score bound")
+# A coefficient in the working set. `previous` is its value before the last Newton step. `row` is its
+# row of the factor, and the last four are scratch for the exact solve.
+MEMBER = _record(
+    "coefficient group column row",
+    "value previous l1 l2 lower upper start pull cosine sine",
+)
+# What lets a paused path carry on. `work` counts multiplications since the last pause.
+STATE = _record(
+    "step iteration passes unconverged evaluated members candidates hessian_rows factor_rows",
+    "l1 l2 noise work wasted loss objective decrement null_loss",
 )

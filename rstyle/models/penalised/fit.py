@@ -103,8 +103,14 @@ def _check_varies(sample: Sample, problem: Problem, null_loss: float) -> None:
 def _automatic_path(
     problem: Problem, solver: Solver, rows: int, plan: Plan, y_scale: float
 ) -> tuple[Floats, Path]:
-    scores = solver.entry_scores()
-    largest = entry_strength(problem, scores) / max(plan.alpha, _LEAST_ALPHA)
+    scores = entering = solver.entry_scores()
+    is_small_gaussian = problem.outcome.family == GAUSSIAN and problem.width <= 500
+    if plan.alpha == 0 and problem.has_unpenalised_columns and not is_small_gaussian:
+        # Here glmnet takes its sequence from the fit of the intercept alone.
+        ones = np.r_[0.0, np.ones(problem.width - 1)]
+        alone = replace(problem, penalty=problem.penalty._replace(lasso=ones, ridge=ones))
+        entering = NewtonSolver(alone, None).entry_scores()
+    largest = entry_strength(problem, entering) / max(plan.alpha, _LEAST_ALPHA)
     if largest == 0:
         raise InputError(
             "No penalised column is correlated with the response, so there is no λ sequence. "

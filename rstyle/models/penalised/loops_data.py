@@ -8,7 +8,7 @@ from ...core.arithmetic import Floats
 from .arrays import BINOMIAL, GAUSSIAN, POISSON, Fitted, Outcome, Predictors
 
 # Sums may be reordered, so that they vectorise. Infinite limits keep their meaning.
-COMPILER = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "_nrt": False}
+COMPILER = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
 helper = register_jitable(**COMPILER, no_cfunc_wrapper=True)
 _LARGEST_LINK = 250.0
 
@@ -66,37 +66,34 @@ def shrunk(pull: float, curvature: float, l1: float, lower: float, upper: float)
 @helper
 def update_fit(outcome: Outcome, fitted: Fitted) -> float:
     """Set the means and residuals from the link, and return half the mean deviance."""
-    y, weights, link, mean = outcome.y, outcome.weights, fitted.link, fitted.mean
-    classes, rows = y.shape
+    family, y, weights, _, saturated = outcome
+    links, means, residuals = fitted
     loss = 0.0
-    if outcome.family == GAUSSIAN:
-        for i in range(rows):
-            mean[0, i] = link[0, i]
-            loss += 0.5 * weights[i] * (y[0, i] - link[0, i]) * (y[0, i] - link[0, i])
-    elif outcome.family == BINOMIAL:
-        for i in range(rows):
-            odds = math.exp(-abs(link[0, i]))
-            positive = link[0, i] > 0
-            mean[0, i] = (1.0 if positive else odds) / (1 + odds)
-            loss += weights[i] * (math.log(1 + odds) + (positive - y[0, i]) * link[0, i])
-    elif outcome.family == POISSON:
-        for i in range(rows):
-            capped = _LARGEST_LINK if link[0, i] > _LARGEST_LINK else link[0, i]
-            mean[0, i] = math.exp(capped)
-            loss += weights[i] * (mean[0, i] - y[0, i] * capped)
-    else:
-        for i in range(rows):
-            largest, total = link[0, i], 0.0
-            for k in range(classes):
-                largest = link[k, i] if link[k, i] > largest else largest
-            for k in range(classes):
-                mean[k, i] = math.exp(link[k, i] - largest)
-                total += mean[k, i]
-                loss += weights[i] * y[k, i] * (largest - link[k, i])
-            for k in range(classes):
-                mean[k, i] /= total
-            loss += weights[i] * math.log(total)
-    for k in range(classes):
-        for i in range(rows):
-            fitted.residual[k, i] = weights[i] * (y[k, i] - mean[k, i])
-    return loss - outcome.saturated
+    for i in range(len(weights)):
+        link, observed = links[0, i], y[0, i]
+        if family == GAUSSIAN:
+            mean, row_loss = link, 0.5 * (observed - link) * (observed - link)
+        elif family == BINOMIAL:
+            odds = math.exp(-abs(link))
+            mean = (1.0 if link > 0 else odds) / (1 + odds)
+            row_loss = math.log(1 + odds) + ((1.0 if link > 0 else 0.0) - observed) * link
+        elif family == POISSON:
+            link = _LARGEST_LINK if link > _LARGEST_LINK else link
+            mean = math.exp(link)
+            row_loss = mean - observed * link
+        else:
+            largest, total = link, 0.0
+            for k in range(len(y)):
+                largest = links[k, i] if links[k, i] > largest else largest
+            for k in range(len(y)):
+                means[k, i] = math.exp(links[k, i] - largest)
+                total += means[k, i]
+            row_loss = math.log(total)
+            for k in range(len(y)):
+                means[k, i] /= total
+                residuals[k, i] = weights[i] * (y[k, i] - means[k, i])
+                row_loss += y[k, i] * (largest - links[k, i])
+            mean = means[0, i]
+        means[0, i], residuals[0, i] = mean, weights[i] * (observed - mean)
+        loss += weights[i] * row_loss
+    return loss - saturated

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from scipy.special import xlogy
 
-from ...core.arithmetic import Bools, Floats, Ints
+from ...core.arithmetic import Bools, Floats
 from .arrays import BINOMIAL, GAUSSIAN, POISSON, Fitted, Outcome, Penalty, Predictors
 from .sample import Sample
 
@@ -56,6 +56,11 @@ class Problem:
         """Whether there is an intercept, and no penalty on it."""
         return bool(self.usable[0] and not self.penalty.lasso[0])
 
+    @property
+    def has_unpenalised_columns(self) -> bool:
+        """Whether a usable column other than the intercept's has no penalty."""
+        return bool((self.usable[1:] & (self.penalty.lasso[1:] == 0)).any())
+
     @cached_property
     def has_limits(self) -> bool:
         """Whether any usable coefficient has a finite limit."""
@@ -75,10 +80,6 @@ class Problem:
     def new_fit(self) -> Fitted:
         """Room for one fit."""
         return Fitted(*np.empty((3, *self.outcome.y.shape)))
-
-    def scores(self, residual: Floats, columns: Ints | None = None) -> Floats:
-        """Minus the gradient of the loss, (classes, columns), from the weighted residuals."""
-        return np.asarray(residual @ (self.x if columns is None else self.x[:, columns]))
 
 
 def _writable(array: Any) -> Any:
@@ -115,7 +116,7 @@ def _moments(sample: Sample, weights: Floats) -> tuple[Floats, Floats]:
         mean_squares = np.einsum("ij,ij,i->j", x, x, weights)
     else:
         ones = np.ones(len(weights))
-        mean_squares = weights @ x.power(2)
+        mean_squares = weights @ type(x)((x.data**2, x.indices, x.indptr), x.shape)
     means = (weights * ones) @ x
     variances = mean_squares - means**2
     for j in np.flatnonzero(variances[1:] < 1e-6 * mean_squares[1:]) + 1:  # Digits were lost.

@@ -12,12 +12,23 @@ from .path import Path
 from .problem import Problem
 from .stepping import Ending, path_has_ended
 
+_SMALL = 100_000  # Cells.
+
 
 def thin_svd(x: Floats) -> tuple[Floats, Floats, Floats]:
     """U, d and Vᵀ, without the directions that are only rounding error."""
     if x.shape[0] < x.shape[1]:  # LAPACK is much quicker on a tall matrix.
         right, singular, left = thin_svd(x.T)
         return left.T, singular, right.T
+    if x.size > _SMALL and len(x) > 2 * x.shape[1] > 2:
+        # The cross-products' eigenvectors are several times quicker, and do if no value is small.
+        right = np.linalg.eigh(x.T @ x)[1].T[::-1]
+        left = x @ right.T
+        singular = np.sqrt(np.einsum("ij,ij->j", left, left))
+        rank = np.count_nonzero(singular > 1e-3 * singular[0])
+        if (singular[rank:] <= 1e-13 * singular[0]).all():
+            left[:, :rank] /= singular[:rank]
+            return left[:, :rank], singular[:rank], np.ascontiguousarray(right[:rank])
     left, singular, right = np.linalg.svd(x, full_matrices=False)
     rank = np.count_nonzero(singular > 10 * EPSILON * np.sqrt(len(x)) * singular.max(initial=0))
     return left[:, :rank], singular[:rank], right[:rank]

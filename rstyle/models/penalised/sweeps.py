@@ -16,7 +16,7 @@ from . import loops_sweeps as loops
 from .arrays import GAUSSIAN, MULTINOMIAL, POISSON, Fitted
 from .path import Path
 from .problem import Problem
-from .stepping import Ending, extrapolation, path_has_ended
+from .stepping import NEVER, Ending, extrapolation, path_has_ended
 
 _MOST_SWEEPS = 20_000
 _WORK_PER_ROUND = 2e8
@@ -32,7 +32,12 @@ def evaluate(problem: Problem, columns: Ints, beta: Floats, fitted: Fitted) -> f
 
 
 def continue_path(
-    problem: Problem, path: Path, l1: Floats, l2: Floats, ending: Ending, progress: Progress | None
+    problem: Problem,
+    path: Path,
+    l1: Floats,
+    l2: Floats,
+    ending: Ending = NEVER,
+    progress: Progress | None = None,
 ) -> Iterator[Path]:
     """Yield each fit that `path` still lacks."""
     recent = list(path.take(slice(-3, None)).dense(problem.width))

@@ -1,0 +1,189 @@
+"""glmnet and cv.glmnet at ``thresh = 1e-20``: paths, predictions and curves to five digits."""
+
+import json
+import warnings
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+
+from rstyle import RStyleError, cv_glmnet, glmnet, set_seed
+from tests.reference import R_ERROR, r_literal, run_r
+
+COUNT = 200
+DIGITS = 1e-5
+MEASURES = {
+    "gaussian": ["mse", "mae", "deviance"],
+    "binomial": ["deviance", "class", "auc", "mse", "mae"],
+    "poisson": ["deviance", "mse", "mae"],
+    "multinomial": ["deviance", "class", "mse", "mae"],
+}
+R_PROGRAM = """
+glmnet.control(thresh = 1e-20, maxit = 1e7)
+set.seed({seed})
+result <- {function}({arguments})
+fit <- if (inherits(result, "cv.glmnet")) result$glmnet.fit else result
+coefficients <- coef(fit)
+if (!is.list(coefficients)) coefficients <- list(coefficients)
+s <- sqrt(fit$lambda[2] * fit$lambda[3])
+cat(jsonlite::toJSON(list(
+  lambda = fit$lambda, dev_ratio = fit$dev.ratio, nulldev = fit$nulldev, df = fit$df,
+  coefficients = unlist(lapply(coefficients, as.numeric), use.names = FALSE),
+  predictions = as.numeric(predict(fit, x, s = s, type = "response", newoffset = {offset})),
+  cvm = as.numeric(result$cvm), cvsd = as.numeric(result$cvsd), index = as.numeric(result$index),
+  nzero = as.numeric(result$nzero)
+), digits = NA))
+glmnet.control(factory = TRUE)
+"""
+
+
+def random_data(rng, family):
+    wide = rng.random() < 0.2
+    rows = int(rng.integers(50, 70) if wide else rng.integers(80, 200))
+    columns = int(rng.integers(80, 130) if wide else rng.integers(2, 16))
+    shared = rng.choice([0, 0.3, 0.8])
+    x = np.sqrt(1 - shared) * rng.normal(size=(rows, columns))
+    x += np.sqrt(shared) * rng.normal(size=(rows, 1))
+    is_sparse = rng.random() < 0.2
+    if is_sparse:
+        x *= rng.random(x.shape) < 0.4
+    classes = int(rng.integers(2, 6)) if family == "multinomial" else 1
+    link = x[:, :3] @ rng.normal(size=(min(columns, 3), classes)) * 0.6
+    if family == "gaussian":
+        y = (link[:, 0] + rng.normal(size=rows) + rng.normal()) * 10 ** rng.uniform(-2, 3)
+    elif family == "poisson":
+        y = rng.poisson(np.exp(0.6 * link[:, 0] + rng.uniform(0, 2))).astype(float)
+    elif family == "binomial" and rng.random() < 0.25:
+        trials = rng.integers(1, 6, rows)
+        successes = rng.binomial(trials, expit(link[:, 0]))
+        y = np.column_stack([trials - successes, successes]).astype(float)
+    elif family == "binomial":
+        y = (rng.random(rows) < expit(link[:, 0])).astype(float)
+    else:
+        y = (link + rng.gumbel(size=link.shape)).argmax(axis=1)
+    x = (x + (0 if is_sparse else rng.normal(size=columns))) * 10 ** rng.uniform(-0.5, 0.5, columns)
+    if columns > 3 and rng.random() < 0.15:
+        x[:, -1] = 0 if is_sparse else 2.5
+    return (sparse.csc_array(x) if is_sparse else x), y, classes
+
+
+def random_problem(rng):
+    """The function to call and its arguments."""
+    family = str(rng.choice(list(MEASURES), p=[0.35, 0.25, 0.2, 0.2]))
+    x, y, classes = random_data(rng, family)
+    rows, columns = x.shape
+    factors = rng.uniform(0.3, 3, columns)
+    factors[0] *= rng.random() < 0.5
+    optional = {
+        "weights": (0.3, rng.uniform(0.2, 3, rows)),
+        "offset": (0.25, 0.3 * rng.normal(size=(rows, classes)).squeeze()),
+        "penalty_factor": (0.3, factors),
+        "standardize": (0.25, False),
+        "intercept": (0.15, False),
+        "nlambda": (0.7, int(rng.integers(6, 40))),
+        "lambda_min_ratio": (0.3, float(10 ** rng.uniform(-2, -1))),
+        "lambda_": (0.15, 10 ** rng.uniform(-2, 0, 6) * (y.std() if family == "gaussian" else 0.5)),
+        "lower_limits": (0.1 * (classes == 1), float(rng.choice([0, -0.1]))),
+        "upper_limits": (0.1 * (classes == 1), rng.uniform(0.05, 1, columns)),
+        "exclude": (0.1 * (columns > 3), 2),
+        "dfmax": (0.05, columns // 2 + 1),
+    }
+    arguments = {"x": x, "y": y, "family": family, "alpha": float(rng.choice([1, 1, 0.5, 0.1, 0]))}
+    arguments |= {name: value for name, (share, value) in optional.items() if rng.random() < share}
+    if "dfmax" in arguments:
+        arguments["pmax"] = columns
+    if rng.random() < 0.6:
+        return glmnet, arguments
+    return cv_glmnet, arguments | {
+        "type_measure": str(rng.choice(MEASURES[family])),
+        "nfolds": int(rng.integers(3, 7)),
+        "grouped": bool(rng.random() < 0.8),
+        "alignment": "fraction" if rng.random() < 0.1 and "lambda_" not in arguments else "lambda",
+    }
+
+
+def r_program(function, arguments, seed):
+    x = arguments["x"]
+    matrix = f"as({r_literal(x.toarray())}, 'CsparseMatrix')" if sparse.issparse(x) else r_literal(x)
+    others = [
+        f"{name.rstrip('_').replace('_', '.')} = {r_literal(value)}"
+        for name, value in arguments.items()
+        if name != "x"
+    ]
+    return f"x <- {matrix}" + R_PROGRAM.format(
+        seed=seed,
+        function=function.__name__.replace("_", "."),
+        arguments=", ".join(["x", *others]),
+        offset=r_literal(arguments["offset"]) if "offset" in arguments else "NULL",
+    )
+
+
+def our_answer(function, arguments, seed):
+    set_seed(seed)
+    with warnings.catch_warnings(action="ignore"):
+        result = function(**arguments)
+    fit = getattr(result, "glmnet_fit", result)
+    tables = fit.coef()
+    tables = tables.values() if isinstance(tables, dict) else [tables]
+    s = np.sqrt(fit.lambda_[1] * fit.lambda_[2])
+    predictions = fit.predict(arguments["x"], s, "response", newoffset=arguments.get("offset"))
+    answer = {
+        "lambda": fit.lambda_,
+        "dev_ratio": fit.dev_ratio,
+        "nulldev": [fit.nulldev],
+        "coefficients": np.array([table.to_numpy().T for table in tables]),
+        "df": fit.df,
+        "predictions": predictions.to_numpy().ravel("F"),
+    }
+    if result is not fit:
+        answer |= {"cvm": result.cvm, "cvsd": result.cvsd, "nzero": result.nzero}
+        answer |= {"index": result.index["Lambda"]}
+    return answer
+
+
+def ended_by_rounding(ours, theirs):
+    """With a limit at zero, glmnet ends a path where its deviance rises, even by one last bit."""
+    rise = np.diff(theirs["dev_ratio"])[-1]
+    return -1e-13 < rise < 0 and len(ours["lambda"]) > len(theirs["lambda"])
+
+
+def first_fits(ours, count):
+    by_fit = {"lambda", "dev_ratio", "df", "cvm", "cvsd", "nzero"}
+    cut = {name: values[:count] if name in by_fit else values for name, values in ours.items()}
+    return cut | {"coefficients": ours["coefficients"][:, :count]}
+
+
+def first_difference(ours, theirs):
+    for name, values in ours.items():
+        a, b = np.asarray(values, dtype=float), np.array(theirs[name], dtype=float)
+        if a.size != b.size:
+            return f"{name} has {a.size} values, and R's has {b.size}"
+        b = b.reshape(a.shape)
+        # Each fit's coefficients count against the largest of that fit.
+        largest = abs(b).max(axis=(0, 2), keepdims=True) if a.ndim == 3 else abs(b).max()
+        scale = abs(b) if name in ("lambda", "cvm", "cvsd") else largest
+        excess = abs(a - b) - DIGITS * scale - 1e-12 * abs(b).max()
+        if not (excess <= 0).all():
+            at = np.unravel_index(excess.argmax(), a.shape)
+            return f"{name}{list(map(int, at))} is {a[at]:.9g}, and R's is {b[at]:.9g}"
+    return None
+
+
+def run(rng, count):
+    problems = [(*random_problem(rng), number) for number in range(count)]
+    outputs = run_r([r_program(*problem) for problem in problems])
+    for (function, arguments, number), output in zip(problems, outputs, strict=True):
+        try:
+            ours = our_answer(function, arguments, number)
+        except RStyleError as error:
+            difference = None if R_ERROR in output else f"rstyle refused: {error}"
+        else:
+            theirs = None if R_ERROR in output else json.loads(output)
+            if theirs and ended_by_rounding(ours, theirs):
+                print(f"problem {number}: rounding ended R's path, so only its fits are compared")
+                ours = first_fits(ours, len(theirs["lambda"]))
+            difference = first_difference(ours, theirs) if theirs else output
+        if difference:
+            shown = {name: getattr(v, "shape", v) for name, v in arguments.items()}
+            sparsity = "sparse " * sparse.issparse(arguments["x"])
+            yield f"problem {number}: {sparsity}{function.__name__}({shown})\n{difference}"
