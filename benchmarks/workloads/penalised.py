@@ -195,7 +195,9 @@ WORKLOADS = [
           a <- solve(crossprod(x) + diag(l, 10), t(x)); c(sum((rowSums(a %*% x) - 1)^2), sum(a^2))
         })""",
     ),
-    validated("lasso, 500,000 × 200", problem(500_000, 200), peers={"LassoCV": lasso_cv}, huge=True),
+    validated(
+        "lasso, 500,000 × 200", problem(500_000, 200), peers={"LassoCV": lasso_cv}, huge=True
+    ),
     validated("lasso, 300 × 80,000", problem(300, 80_000), huge=True),
     validated(
         "binomial elastic net, 100,000 × 100",

@@ -104,7 +104,9 @@ def random_problem(rng):
 
 def r_program(function, arguments, seed):
     x = arguments["x"]
-    matrix = f"as({r_literal(x.toarray())}, 'CsparseMatrix')" if sparse.issparse(x) else r_literal(x)
+    matrix = (
+        f"as({r_literal(x.toarray())}, 'CsparseMatrix')" if sparse.issparse(x) else r_literal(x)
+    )
     others = [
         f"{name.rstrip('_').replace('_', '.')} = {r_literal(value)}"
         for name, value in arguments.items()

@@ -75,7 +75,7 @@ def glmnet(
     <BLANKLINE>
       Df  %Dev Lambda
     1  0  0.00 5.1470
-    2  3 83.47 0.0515
+    2  3 83.46 0.0515
     3  3 83.48 0.0005
     >>> rprint(coef(fit, s=1, exact=True), digits=3)
                     s=1

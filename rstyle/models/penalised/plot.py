@@ -86,7 +86,7 @@ def _draw_paths(
     used = np.flatnonzero(slopes.any(axis=0))
     places, curves = along.positions[fits], slopes[fits][:, used].T
     colours = [_COLOURS[i % len(_COLOURS)] for i in range(len(used))]
-    ax.axhline(0, color=GREY, linewidth=0.6)
+    ax.plot(places[[0, -1]], [0, 0], color=GREY, linewidth=0.6, zorder=1)
     segments = np.stack([np.broadcast_to(places, curves.shape), curves], axis=2)
     ax.add_collection(LineCollection(list(segments), colors=colours), autolim=False)
     ax.update_datalim([(places[0], curves.min(initial=0)), (places[-1], curves.max(initial=0))])
@@ -117,6 +117,10 @@ def _label_ends(ax: Axes, place: float, tags: list[tuple[float, str, str]], on_r
     left, right = scale.transform(np.array(ax.get_xlim()))
     extra = (right - left) * share / (1 - share)
     limits = [left, right + extra] if on_right else [left - extra, right]
+    start, stop = ax.get_xlim()
+    for minor in (False, True):  # The room made for the names is no part of the scale.
+        ticks = ax.get_xticks(minor=minor)
+        ax.set_xticks(ticks[(start <= ticks) & (ticks <= stop)], minor=minor)
     ax.set_xlim(*scale.inverted().transform(np.array(limits)))
     for (end, name, colour), height in zip(tags, heights, strict=True):
         ax.annotate(

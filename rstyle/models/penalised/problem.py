@@ -73,24 +73,26 @@ class Problem:
         x = self.x
         if isinstance(x, np.ndarray):
             starts = np.arange(self.width + 1, dtype=np.int64) * len(x)
-            return Predictors(_writable(x.ravel("F")), np.empty(0, np.uint32), starts, True)
+            return Predictors(x.ravel("F"), np.empty(0, np.uint32), starts, True)
         rows = x.indices.astype(np.int32, copy=False).view(np.uint32)
-        return Predictors(_writable(x.data), _writable(rows), x.indptr.astype(np.int64), False)
+        return Predictors(_native(x.data), _native(rows), x.indptr.astype(np.int64), False)
 
     def new_fit(self) -> Fitted:
         """Room for one fit."""
         return Fitted(*np.empty((3, *self.outcome.y.shape)))
 
 
-def _writable(array: Any) -> Any:
-    """Arrays that came from another process can be read-only, which Numba would compile anew."""
-    return array if array.flags.writeable else array.copy()
+def _native(array: Any) -> Any:
+    """An array from another process can be read-only or unaligned, and so take other code."""
+    return array if array.flags.behaved else array.copy(order="K")
 
 
 def make_problem(sample: Sample, rules: Rules) -> Problem:
     """The problem that `rules` pose on a sample."""
-    weights = sample.weights / sample.weights.sum()
-    mean_squares, variances = _moments(sample, weights)
+    x = _native(sample.x) if sample.is_dense else sample.x
+    weights = _native(sample.weights)
+    weights = weights / weights.sum()
+    mean_squares, variances = _moments(x, weights)
     varies = variances > 1e-20 * mean_squares
     multipliers = np.sqrt(np.where(varies, variances, 1) if rules.standardize else 1.0 + 0 * varies)
     lasso, ridge = multipliers, multipliers**2
@@ -103,15 +105,15 @@ def make_problem(sample: Sample, rules: Rules) -> Problem:
     lower[1:], upper[1:] = rules.lower, rules.upper
     lower[~usable] = upper[~usable] = 0
     penalty = Penalty(lasso, ridge, lower, upper, np.sqrt(mean_squares))
-    y, offset = _writable(sample.y), _writable(sample.offset)
+    y, offset = _native(sample.y), _native(sample.offset)
     outcome = Outcome(sample.family, y, weights, offset, _saturated(sample.family, y, weights))
-    return Problem(sample.x, outcome, penalty, rules.tolerance)
+    return Problem(x, outcome, penalty, rules.tolerance)
 
 
-def _moments(sample: Sample, weights: Floats) -> tuple[Floats, Floats]:
+def _moments(x: Any, weights: Floats) -> tuple[Floats, Floats]:
     """Each column's mean square and variance. In a compressed sample, column 0 is not all ones."""
-    x = sample.x
-    if sample.is_dense:
+    is_dense = isinstance(x, np.ndarray)
+    if is_dense:
         ones = x[:, 0]
         mean_squares = np.einsum("ij,ij,i->j", x, x, weights)
     else:
@@ -120,7 +122,7 @@ def _moments(sample: Sample, weights: Floats) -> tuple[Floats, Floats]:
     means = (weights * ones) @ x
     variances = mean_squares - means**2
     for j in np.flatnonzero(variances[1:] < 1e-6 * mean_squares[1:]) + 1:  # Digits were lost.
-        deviations = (x[:, j] if sample.is_dense else x[:, [j]].toarray()[:, 0]) - means[j] * ones
+        deviations = (x[:, j] if is_dense else x[:, [j]].toarray()[:, 0]) - means[j] * ones
         variances[j] = weights @ deviations**2 - (weights @ (deviations * ones)) ** 2
     return mean_squares, variances
 

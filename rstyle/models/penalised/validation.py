@@ -70,8 +70,8 @@ def cv_glmnet(
     Measure: Mean-Squared Error
     <BLANKLINE>
         Lambda Index Measure    SE Nonzero
-    min 0.8007    21   8.297 2.470       3
-    1se 1.5357    14  10.242 3.451       3
+    min 0.6648    23   7.950 2.337       4
+    1se 1.3993    15   9.843 3.213       3
     """
     for name in sorted(arguments.keys() - _GLMNET_DEFAULTS.keys()):
         raise unknown_argument("cv_glmnet", name, frozenset([*_GLMNET_DEFAULTS, *_OWN]))

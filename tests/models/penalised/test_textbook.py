@@ -123,7 +123,9 @@ def test_printouts():
         "Minimises RSS + lambda * sum(|b|), lambda = 50\n\nCoefficients:\n"
     )
     assert str(fit).startswith(heading + "(Intercept)          wt        drat \n")
-    assert "drat           0.000\n\nNon-zero coefficients, the intercept aside: 1\n" in str(summary(fit))
+    assert "drat           0.000\n\nNon-zero coefficients, the intercept aside: 1\n" in str(
+        summary(fit)
+    )
     path = lasso("mpg ~ wt + drat", CARS, np.arange(30))
     assert "(10 of 30 rows; `summary` shows all)" in str(path)
     assert list(tidy(path)) == ["term", "step", "estimate", "lambda"]
