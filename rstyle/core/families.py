@@ -11,9 +11,10 @@ from typing import ClassVar
 import numpy as np
 from scipy.special import betaln, gammaln
 
-from .arithmetic import Bools, Floats
+from .arithmetic import EPSILON, Bools, Floats
 from .links import Link, all_positive
 
+_FACTORS = 16
 _TINY = float(np.finfo(float).tiny)
 
 
@@ -75,6 +76,10 @@ class Family(ABC):
     @abstractmethod
     def dev_resids(self, y: Floats, mu: Floats, wt: Floats | None = None) -> Floats:
         """Each row's part of the deviance."""
+
+    def deviance(self, y: Floats, mu: Floats, weights: Floats | None) -> float:
+        """The sum of `dev_resids`."""
+        return float(self.dev_resids(y, mu, weights).sum())
 
     def validmu(self, mu: Floats) -> bool:
         """Whether all these means are possible."""
@@ -143,6 +148,17 @@ class Binomial(Family):
         # Each row is 0 or 1, so one logarithm will do: that of its own outcome's probability.
         return weighted(-2 * np.log(y * mu + failed * (1 - mu)), wt)
 
+    def deviance(self, y: Floats, mu: Floats, weights: Floats | None) -> float:
+        if weights is not None or len(y) < 64 * _FACTORS or not self._is_binary(y, mu):
+            return super().deviance(y, mu, weights)
+        # One logarithm serves a product of probabilities, each too large for it to underflow.
+        chances, spare = np.abs((1 - y) - mu), len(y) % _FACTORS
+        products = chances[spare:].reshape(_FACTORS, -1).prod(axis=0)
+        return -2 * float(np.log(products).sum() + np.log(chances[:spare]).sum())
+
+    def _is_binary(self, y: Floats, mu: Floats) -> bool:
+        return bool(mu.min() > EPSILON / 2 and mu.max() < 1 and ((y == 0) | (y == 1)).all())
+
     def validmu(self, mu: Floats) -> bool:
         return bool(mu.min() > 0 and mu.max() < 1)
 
@@ -159,7 +175,7 @@ class Binomial(Family):
         self, y: Floats, mu: Floats, weights: Floats | None, trials: Floats | None
     ) -> Floats:
         if weights is None:
-            return np.array([-0.5 * self.dev_resids(np.rint(y), mu).sum()])
+            return np.array([-0.5 * self.deviance(np.rint(y), mu, None)])
         size = weights if trials is None else trials
         total, successes = np.rint(size), np.rint(size * y)
         failures = total - successes

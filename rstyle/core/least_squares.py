@@ -8,20 +8,25 @@ cross-products themselves, which are faster but square the condition number.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 from scipy.linalg.lapack import dgeqrt, dpotrf, dtrtri, dtrtrs
 
-from .arithmetic import Floats, Ints
+from .arithmetic import Bools, Floats, Ints
 from .householder import Reflections, decompose
 
 # Solving cross-products loses about the digits of the largest variance inflation factor.
-_HARMLESS_INFLATION = 1e5
+HARMLESS_INFLATION = 1e5
 _INFLATION_TO_REFINE = 1e4
 _SAFE_SQUARES = (1e-200, 1e200)
 _REFINEMENTS = 3
+
+
+@lru_cache(maxsize=8)
+def _upper(rows: int, columns: int) -> Bools:
+    return ~np.tri(rows, columns, -1, dtype=bool)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +42,7 @@ class Triangle:
         if not size:
             return cls(rows[:0])
         packed = dgeqrt(min(size, 4 if size < 48 else 32), rows, overwrite_a=True)[0]
-        return cls(np.triu(packed[:size]))
+        return cls(np.where(_upper(size, rows.shape[1]), packed[:size], 0.0))
 
     def __add__(self, other: "Triangle") -> "Triangle":
         return Triangle.of(np.vstack([self.values, other.values]))
@@ -75,7 +80,7 @@ class CrossProducts:
         ):
             return None
         factor, failed = dpotrf(self.values[np.ix_(used, used)])
-        if failed or _largest_inflation(dtrtri(factor)[0], np.sqrt(squares)) > _HARMLESS_INFLATION:
+        if failed or _largest_inflation(dtrtri(factor)[0], np.sqrt(squares)) > HARMLESS_INFLATION:
             return None
         triangle = np.zeros_like(self.values)
         triangle[np.ix_(used, used)] = factor

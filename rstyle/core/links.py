@@ -27,6 +27,10 @@ class Link(ABC):
     def mu_eta(self, eta: Floats) -> Floats:
         """dμ/dη."""
 
+    def mean_and_slope(self, eta: Floats) -> tuple[Floats, Floats]:
+        """μ and dμ/dη, which often share their costly part."""
+        return self.linkinv(eta), self.mu_eta(eta)
+
     def valideta(self, eta: Floats) -> bool:
         """Whether the inverse is defined at all these linear predictors."""
         return True
@@ -61,6 +65,10 @@ class Log(Link):
 
     mu_eta = linkinv
 
+    def mean_and_slope(self, eta: Floats) -> tuple[Floats, Floats]:
+        mu = self.linkinv(eta)
+        return mu, mu
+
 
 class Logit(Link):
     name = "logit"
@@ -69,21 +77,19 @@ class Logit(Link):
     def linkfun(self, mu: Floats) -> Floats:
         return np.log(mu / (1 - mu))
 
-    def _is_moderate(self, eta: Floats) -> bool:
-        return bool(np.abs(eta).max(initial=0) <= self._LIMIT)
-
     def linkinv(self, eta: Floats) -> Floats:
-        odds = np.exp(eta)
-        if not self._is_moderate(eta):
-            odds = np.select([eta < -self._LIMIT, eta > self._LIMIT], [EPSILON, 1 / EPSILON], odds)
-        return odds / (1 + odds)
+        return self.mean_and_slope(eta)[0]
 
     def mu_eta(self, eta: Floats) -> Floats:
+        return self.mean_and_slope(eta)[1]
+
+    def mean_and_slope(self, eta: Floats) -> tuple[Floats, Floats]:
         odds = np.exp(eta)
-        slope = odds / np.square(1 + odds)
-        if self._is_moderate(eta):
-            return slope
-        return np.where(np.abs(eta) > self._LIMIT, EPSILON, slope)
+        if not np.abs(eta).max(initial=0) <= self._LIMIT:
+            odds = np.select([eta < -self._LIMIT, eta > self._LIMIT], [EPSILON, 1 / EPSILON], odds)
+        total = 1 + odds
+        mu = odds / total
+        return mu, mu / total
 
 
 class Probit(Link):

@@ -101,14 +101,13 @@ def survey(at: Iterate, reduction: Reduction | None, extra: Extra | None, block:
     """One block's deviance at an iterate and, under a `reduction`, its next least squares."""
     family, y, weights = at.family, block.y, block.weights
     eta = at.eta(block)
-    mu = family.linkinv(eta)
-    deviance = float(family.dev_resids(y, mu, weights).sum())
+    mu, slope = family.link_function.mean_and_slope(eta)
+    deviance = family.deviance(y, mu, weights)
     valid = family.link_function.valideta(eta) and family.validmu(mu)
     count = len(y) if weights is None else int(np.count_nonzero(weights))
     more = None if extra is None else extra(block, eta, mu)
     if reduction is None or not valid:
         return Survey(deviance, not valid, count, None, more)
-    slope = family.mu_eta(eta)
     target = (y - mu) / slope + (eta if block.offset is None else eta - block.offset)
     roots = np.sqrt(weighted(slope * slope, weights) / family.variance(mu))
     if not roots.all():  # As in R, rows with no weight or no slope drop out.

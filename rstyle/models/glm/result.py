@@ -129,7 +129,7 @@ class Glm(GlmAnalysis):
         return self.source.per_row(self.fit.irls.at.mu, padded=True)
 
     def logLik(self) -> LogLik:
-        df = self.rank + (self.family.has_scale and not self.family.is_quasi)
+        df = self.rank + self.family.estimates_dispersion
         return LogLik(df - self.aic / 2, df, self.source.counts[0])
 
     @public

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arithmetic import EPSILON, Floats
+from ...core.arithmetic import Floats
 from ...core.errors import warn
 from ...core.families import Binomial, Family, Poisson, is_fractional, weighted
 from ...formula.observations import Block, Largest, Source
+from .convergence import is_extreme, warn_of_iterations
 from .fit import Control, Irls, Iterate, irls
 
 # A row whose linear predictor still moves this far in the last iteration has not settled.
@@ -71,7 +72,8 @@ def _closing(
         null = family.linkinv(np.zeros(len(y)) if block.offset is None else block.offset)
     else:
         null = np.full(len(y), mean)
-    pearson, likelihood, extreme, towards, astray = 0.0, None, False, 0.0, 0.0
+    extreme = is_extreme(family, mu)
+    pearson, likelihood, towards, astray = 0.0, None, 0.0, 0.0
     if family.estimates_dispersion:  # R pairs the last weights with the final residuals.
         working = before.working_weights(block)
         squares = working * np.square((y - mu) / family.mu_eta(eta))
@@ -80,14 +82,13 @@ def _closing(
         likelihood = family.likelihood_sums(y, mu, weights, block.trials)
     if isinstance(family, Binomial | Poisson):
         top = 1 if isinstance(family, Binomial) else math.inf
-        extreme = mu.min() < 10 * EPSILON or mu.max() > top - 10 * EPSILON
         step = eta - before.eta(block)
         step = step if weights is None else step * (weights > 0)
         if np.abs(step).max() > _RUNAWAY_STEP * _NEGLIGIBLE:
             wanted = (y == top) - 1.0 * (y == 0)
             towards = (step * wanted).max()
             astray = np.where(wanted == 0, np.abs(step), -step * wanted).max()
-    null_deviance = float(family.dev_resids(y, null, weights).sum())
+    null_deviance = family.deviance(y, null, weights)
     return Closing(null_deviance, pearson, likelihood, extreme, Largest(towards), Largest(astray))
 
 
@@ -124,16 +125,7 @@ def _warn(source: Source, family: Family, result: Irls) -> None:
     elif count:
         two_columns = source.template.frame.response.values.ndim == 2
         warn(f"non-integer {'counts' if two_columns else '#successes'} in a binomial glm!")
-    if not result.iterations:
-        return
-    if not result.converged:
-        warn("glm.fit: algorithm did not converge")
-    if result.boundary:
-        warn("glm.fit: algorithm stopped at boundary value")
-    if closed.extreme and family.family == "binomial":
-        warn("glm.fit: fitted probabilities numerically 0 or 1 occurred")
-    if closed.extreme and family.family == "poisson":
-        warn("glm.fit: fitted rates numerically 0 occurred")
+    warn_of_iterations(family, result, closed.extreme)
     towards, astray = closed.towards.value, closed.astray.value
     if towards > _RUNAWAY_STEP and astray < _NEGLIGIBLE * towards:
         _warn_of_separation(source, result, name)

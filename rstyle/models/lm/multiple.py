@@ -18,6 +18,7 @@ from ...formula.observations import Block, Reader, Response, Source
 from ...formula.syntax import Symbol, children, function_name
 from ...frames.labels import labelled_matrix
 from ...output.printable import Printable, printing_digits
+from .analysis_multiple import MultipleAnalysis
 from .arguments import chosen_positions
 from .fit import LinearFit
 from .prediction import rows_to_predict
@@ -71,7 +72,7 @@ class MultipleSummary(Printable):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MultipleLm(LinearModel):
+class MultipleLm(LinearModel, MultipleAnalysis):
     """R's ``mlm``. Results have a column for each response, and `responses` has its own model."""
 
     fits: list[LinearFit]
@@ -177,6 +178,11 @@ class MultipleLm(LinearModel):
         tasks = [replace(first, solution=fit.solution).fit for fit in self.fits]
         return self._table(rows, tasks, True)
 
+    def residual_products(self) -> Floats:
+        """The weighted sums of squares and products of the responses' residuals."""
+        tasks = [fit.block_weighted_residuals for fit in self.fits]
+        return self.source.reduce(partial(_residual_products, tasks))
+
     def _pairs(self, complete: bool = True) -> list[str]:
         names = self.responses[0].names(complete)
         return [f"{r}:{name}" for r in self._columns or [""] * len(self.fits) for name in names]
@@ -184,8 +190,7 @@ class MultipleLm(LinearModel):
     @public
     def vcov(self, complete: bool = True) -> pd.DataFrame:
         """The covariance of all the coefficients, named ``response:coefficient``."""
-        tasks = [fit.block_weighted_residuals for fit in self.fits]
-        products = self.source.reduce(partial(_residual_products, tasks))
+        products = self.residual_products()
         unscaled = self.responses[0].covariance(1.0, complete).to_numpy()
         names = self._pairs(complete)
         return labelled_matrix(

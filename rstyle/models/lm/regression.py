@@ -229,8 +229,8 @@ class Regression(FormulaModel):
         return labelled_matrix(values, names, names)
 
     def sigma(self) -> float:
-        """The root of the deviance for each residual degree of freedom."""
-        return math.sqrt(self.deviance / self.df_residual) if self.df_residual else math.nan
+        """The root of the dispersion: for a linear model, the residual standard error."""
+        return math.sqrt(self.dispersion)
 
     @public
     def confint_default(self, parm: Any = None, level: float = 0.95) -> pd.DataFrame:

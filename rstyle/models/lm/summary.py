@@ -15,6 +15,7 @@ from ...formula.call import Call
 from ...formula.terms import Terms
 from ...frames.labels import labelled_matrix
 from ...output.printable import Printable, printing_digits
+from .anova_table import ratio
 from .regression import Regression
 from .text import lm_summary_text
 
@@ -181,8 +182,3 @@ class LmSummary(RegressionSummary):
     ) -> str:
         symbolic = self.symbolic_cor if symbolic_cor is None else symbolic_cor
         return lm_summary_text(self, printing_digits(digits, 3, 3), signif_stars, symbolic)
-
-
-def ratio(above: float, below: float) -> float:
-    """Division of numbers that are not negative, which gives Inf or NaN instead of an error."""
-    return above / below if below else math.inf if above > 0 else math.nan
