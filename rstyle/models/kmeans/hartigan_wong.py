@@ -5,7 +5,7 @@ are, so that it can show progress and be interrupted. A small one runs all its s
 compiled call, since there the interpreter would take most of the time.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.extending import register_jitable
@@ -70,7 +70,7 @@ def _stages(
 ) -> tuple[int, int]:
     """Go on from the first labels, `block` rows at a time. Returns the iterations and the fault."""
     count, k = len(x), len(centres)
-    calm = np.int64(0)  # For a literal 0, Numba would compile the loops a second time.
+    calm: Any = np.int64(0)  # For a literal 0, Numba would compile the loops a second time.
     average(x, labels, sums, centres, clusters)
     for c in range(k):
         if clusters[c]["size"] == 0:
@@ -89,7 +89,8 @@ def _stages(
             watch.optimal_pass(iteration, calm)
         if calm == count:
             return iteration, CONVERGED
-        done = latest = np.int64(0)
+        done: Any = np.int64(0)
+        latest = done
         while True:
             drop_anchors(centres, anchors, clusters)
             steps = min(count, QUICK_PASSES * count - 1 - done)  # R gives up before the last step.

@@ -67,7 +67,9 @@ def plot_clusters(
     if len(names) == 1:
         points = np.column_stack([points, labels + 1])
         centres = np.column_stack([centres, np.arange(1, k + 1)])
-    colours = PALETTE if k <= len(PALETTE) else mpl.colormaps["turbo"](np.linspace(0.05, 0.95, k))
+    colours: Any = PALETTE
+    if k > len(PALETTE):
+        colours = mpl.colormaps["turbo"](np.linspace(0.05, 0.95, k))
     style: dict[str, Any] = {"marker": "o", "markerfacecolor": "none"}
     if len(points) > _MANY_POINTS:
         size = max(1.0, 4 * (_MANY_POINTS / len(points)) ** 0.25)
@@ -79,7 +81,15 @@ def plot_clusters(
             ax.plot(*group.T, linestyle="none", color=colour, label=str(number), **style)
         numbered = k <= _MOST_NUMBERED
         size = 190 if numbered else 16
-        ax.scatter(*centres.T, s=size, c="white", edgecolors=colours[:k], linewidths=1.8, zorder=3)
+        ax.scatter(
+            centres[:, 0],
+            centres[:, 1],
+            size,
+            "white",
+            edgecolors=colours[:k],
+            linewidths=1.8,
+            zorder=3,
+        )
         for number, (across, up) in enumerate(centres if numbered else [], 1):
             if np.isfinite(across):
                 ax.text(
