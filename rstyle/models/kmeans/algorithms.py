@@ -55,12 +55,13 @@ def macqueen(state: State, iter_max: int) -> Partition:
     """MacQueen's (1967) algorithm: the centres follow each row that moves."""
     state.assign()
     state.average(state.labels)
+    distances = np.empty(len(state.centres))
     for iteration in range(1, iter_max + 1):
         state.end_pass()
         moved = False
         for block in spans(len(state.x), state.block_rows):
             stop_if_abandoned()
-            moved |= macqueen_transfers(*state.arrays, state.distances, block.start, block.stop)
+            moved |= macqueen_transfers(*state.arrays, distances, block.start, block.stop)
         if not moved:
             return state.result(iteration, None)
     return state.result(iter_max + 1, OUT_OF_ITERATIONS)

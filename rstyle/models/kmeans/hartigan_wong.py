@@ -118,8 +118,9 @@ def _stages(
 def hartigan_wong(state: State, iter_max: int, trace: Trace | None) -> Partition:
     """One run, from the centres of `state`."""
     state.assign()
+    distances = np.empty(len(state.centres))
     iterations, fault = _stages(
-        *state.arrays, state.sums, state.distances, iter_max, state.block_rows, _Watch(state, trace)
+        *state.arrays, state.sums, distances, iter_max, state.block_rows, _Watch(state, trace)
     )
     state.average(state.labels)
     return state.result(iterations, fault, by_column=True)

@@ -33,7 +33,6 @@ class State:
     ) -> None:
         self.x = x
         self.largest = largest
-        self.distances = np.empty(len(centres))
         self.centres = centres.copy()
         self.anchors = centres.copy()
         self.sums = np.empty(centres.shape)
@@ -101,8 +100,9 @@ class State:
         return self._compare_all(found)
 
     def _compare_all(self, found: Ints) -> float:
+        distances = np.empty(len(self.centres))  # Each thread needs its own.
         return nearest_loops.compare_all(
-            self.x, self.centres, self.labels, self.rows, self.clusters, found, self.distances
+            self.x, self.centres, self.labels, self.rows, self.clusters, found, distances
         )
 
     def average(self, labels: loops.Labels) -> None:

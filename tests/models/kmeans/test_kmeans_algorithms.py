@@ -106,6 +106,13 @@ def test_blocks_and_threads_change_nothing(algorithm, nstart, monkeypatch):
     assert_same(run(), whole)
 
 
+def test_threads_that_settle_ties_at_once_do_not_disturb_each_other(monkeypatch):
+    x, start = problem("huge", 150_000, k=40)  # Past single precision, every row counts as a tie.
+    monkeypatch.setenv("RSTYLE_NUM_THREADS", "4")
+    km = kmeans(x, start, iter_max=1, algorithm="Lloyd")
+    np.testing.assert_array_equal(km.cluster, plain_nearest(x, start) + 1)
+
+
 def test_fits_from_several_threads_agree_with_serial_ones():
     x, start = problem()
     with ThreadPoolExecutor(3) as pool:
