@@ -15,7 +15,10 @@
 # R:   x <- rnorm(n)
 # R:   data.frame(x = x, y = -3 + 2 * x + rnorm(n, sd = 0.5))
 # R: }
-# R: for (n in c(10, 100, 1000, 10000)) print(c(n = n, coef(lm(y ~ x, data = simulate(n)))))
+# R: sizes <- c(10L, 100L, 1000L, 10000L)
+# R: tables <- sapply(sizes, function(n) coef(summary(lm(y ~ x, data = simulate(n)))))
+# R: print(data.frame(n = sizes, intercept = tables[1, ], slope = tables[2, ],
+# R:                  slope_se = tables[4, ]), digits = 4)
 import numpy as np
 
 from rstyle import *

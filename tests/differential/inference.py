@@ -100,8 +100,8 @@ def _with_margins(terms):
     return list(dict.fromkeys([*mains, *terms]))
 
 
-def _frame(rng):
-    n = int(rng.choice([25, 40, 80, 200]))
+def _frame(rng, by_row):
+    n = 2000 if not by_row and rng.random() < 0.08 else int(rng.choice([25, 40, 80, 200]))
     x1, x2, x3 = rng.normal(size=(3, n))
     f, g = (rng.permutation(np.resize(list(levels), n)) for levels in ("abc", "uv"))
     signal = rng.normal(0, 0.4) * x1 + rng.normal(0, 0.3) * x2 + 0.4 * (f == "b")
@@ -185,7 +185,7 @@ def _problem(rng):
         program += _influence(rng, is_glm)
     else:
         program += _other(rng, is_glm)
-    return Problem(_in_r(program), program, {"d": _frame(rng)})
+    return Problem(_in_r(program), program, {"d": _frame(rng, task == "influence")})
 
 
 def _selection(rng, task, chosen, spare, test):

@@ -85,15 +85,14 @@ def _tests(
     dispersion: float | None,
 ) -> dict[str, Column]:
     family = largest.family
-    estimated = dispersion is None and family.estimates_dispersion
+    estimated = family.estimates_dispersion
     scale = largest.dispersion if dispersion is None else dispersion
     if test == "auto":
-        test = "F" if estimated else "Chisq"
+        test = "F" if estimated and dispersion is None else "Chisq"
     if test == "Cp":
         return mallows_cp(deviances, dfs, scale, largest.source.counts[0])
     if test == "F" and not estimated:
-        cause = "fixed dispersion" if family.estimates_dispersion else f"'{family.family}' family"
-        warn(f"using F test with a {cause} is inappropriate")
+        warn(f"using F test with a '{family.family}' family is inappropriate")
     gains = cells["Rao" if test == "Rao" else "Deviance"]
     return comparison_tests(test, cells["Df"], gains, scale, min(dfs) if estimated else math.inf)
 
