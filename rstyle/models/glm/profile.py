@@ -6,7 +6,7 @@ again. The signed root of the rise in deviance is nearly linear in it, and so in
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.special import ndtri
@@ -35,7 +35,8 @@ def profile_limits(model: "Glm", chosen: Sequence[int], share: float, test: str)
     if df > 0 and model.dispersion > 0:
         estimated = sorted(set(chosen).intersection(model.solution.kept.tolist()))
         for j, points in _profiles(model, estimated, t_multiple(share / 4, df), test).items():
-            limits[j] = crossings(*np.array(sorted(points)).T, ndtri([share, 1 - share]))
+            values, roots = np.array(sorted(points)).T
+            limits[j] = crossings(values, roots, ndtri([share, 1 - share]))
     return limits[chosen]
 
 
@@ -46,7 +47,8 @@ def _profiles(
     estimates, kept = model.solution.known, model.solution.kept.tolist()
     strides = model.standard_errors() * (reach / _STEPS_TO_REACH)
     points = {j: [(estimates[j], 0.0)] for j in columns}
-    walks = {(j, sign): estimates for j in columns for sign in (-1, 1)}  # Where each has got to.
+    # The coefficients at which each walk, away from an estimate on one side, has arrived.
+    walks: dict[tuple[int, int], Any] = {(j, sign): estimates for j in columns for sign in (-1, 1)}
     with Progress("Profiling") as progress:
         for step in range(1, _MOST_STEPS + 1):
             if not walks:

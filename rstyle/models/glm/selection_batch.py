@@ -6,7 +6,7 @@ against aliased columns, lost digits or impossible means, is given up and left t
 """
 
 from functools import lru_cache, partial, reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from .fit import Control, Iterate
 
 _HARMLESS_INFLATION = 1e5
 _CHUNK_CELLS = 1 << 16
+_PAIR_CELLS = 1 << 22
 _upper = lru_cache(maxsize=8)(np.triu_indices)
 
 
@@ -36,8 +37,8 @@ class _Sums(NamedTuple):
 
     deviances: Floats
     faults: int
-    products: Floats | None
-    targets: Floats | None
+    products: Any  # None if no submodel is going on, and so is `targets`.
+    targets: Any
 
 
 def fit_together(
@@ -97,7 +98,7 @@ def _step(
     except np.linalg.LinAlgError:
         inverse = np.full_like(system, np.nan)
     safe = (np.abs(inverse) < _HARMLESS_INFLATION).all(axis=(1, 2))
-    targets = free * scales * (sums.targets - _times(products, held))
+    targets: Any = free * scales * (sums.targets - _times(products, held))
     at = np.where(free, scales * _times(inverse, targets), held)
     if before is None:
         return at, safe, np.full(count, np.inf)
@@ -111,14 +112,15 @@ def _times(matrices: Floats, vectors: Floats) -> Floats:
 def _survey(family: Family, at: Floats | None, going: Bools | None, block: Block) -> _Sums:
     """The sums of a block. Only the submodels that are `going` (None: all) get products."""
     columns = block.matrix().T
-    eta = Iterate(family, None).eta(block)[None] if at is None else None
-    size = max(256, _CHUNK_CELLS // (len(columns) if at is None else len(at)))
+    count = 1 if at is None else len(at)
+    size = max(128, min(_CHUNK_CELLS // count, _PAIR_CELLS // len(columns) ** 2))
+    start: Any = Iterate(family, None).eta(block) if at is None else None
 
     def chunk_sums(rows: slice) -> _Sums:
         y, x = block.y[rows], columns[:, rows]
         weights = None if block.weights is None else block.weights[rows]
         offset = 0.0 if block.offset is None else block.offset[rows]
-        predictor = at @ x + offset if eta is None else eta[:, rows]
+        predictor = start[None, rows] if at is None else at @ x + offset
         mu = family.linkinv(predictor)
         deviances = family.dev_resids(y, mu, weights).sum(axis=1)
         valid = family.link_function.valideta(predictor) and family.validmu(mu)

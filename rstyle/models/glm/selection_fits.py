@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 Working = Callable[[Block], tuple[Floats, Floats]]  # Gives working residuals and their weights.
 
 _BATCH_CELLS = 1 << 22
+_WIDE = 64
 
 
 def own_fit(model: "Glm") -> Submodel:
@@ -47,11 +48,13 @@ def submodels(
         row[list(columns)] = True
     held = np.zeros(free.shape) if held is None else held
     fit = partial(fit_together, source, model.family, model.control)
+    # Alone, a fit skips the zeros of a factor with many levels, which is worth more.
+    sparse = width > _WIDE and isinstance(source, Observations) and source.layout.sparse
     fits: list[Any] = []
     with Progress("Fitting submodels", count, "fit") as progress:
         for batch in spans(count, max(1, _BATCH_CELLS // max(1, width) ** 2)):
             size = batch.stop - batch.start
-            if 0 < width <= 3 * size + 10 and not model.control.trace:
+            if 0 < width <= 3 * size + 10 and not sparse and not model.control.trace:
                 fits += fit(free[batch], held[batch], None if start is None else start[batch])
             else:
                 fits += [None] * size
@@ -87,7 +90,7 @@ def working(at: Iterate, before: Iterate, block: Block) -> tuple[Floats, Floats]
     return at.working_residuals(block), before.working_weights(block)
 
 
-def _score_sums(rows: Working, block: Block) -> tuple[Any, float, float]:
+def _score_sums(rows: Working, block: Block) -> tuple[Any, ...]:
     residuals, weights = rows(block)
     return block.reduced(Triangle, residuals, np.sqrt(weights)), weights.sum(), weights @ residuals
 

@@ -180,7 +180,7 @@ class Analysis(Regression):
         options = {name: value for name, value in locals().items() if name != "self"}
         from .plot import diagnostics
 
-        return diagnostics(self._influence("plot"), self.call.text(math.inf), **options)
+        return diagnostics(self._influence("plot"), self.call.text(), **options)
 
 
 class LmAnalysis(Analysis):

@@ -93,11 +93,12 @@ def diagnostics(
             title = str(captions[number - 1]) if number <= len(captions) else panel.get_title()
             panel.set_title(title if main is None or ax is None else f"{main}\n{title}")
         if ax is None:
+            figure: Any = axes[0].figure
             note = shorten(call, 75, placeholder=" ...") if sub_caption is None else sub_caption
-            axes[0].figure.set_layout_engine("constrained", hspace=0.06, wspace=0.04)
-            axes[0].figure.supxlabel(note, fontsize=9, color=GREY)
+            figure.set_layout_engine("constrained", hspace=0.06, wspace=0.04)
+            figure.supxlabel(note, fontsize=9, color=GREY)
             if main is not None:
-                axes[0].figure.suptitle(main, fontweight="bold")
+                figure.suptitle(main, fontweight="bold")
     return axes[0] if len(axes) == 1 else axes
 
 

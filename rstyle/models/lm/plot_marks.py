@@ -35,7 +35,7 @@ def draw_points(
     """Points in R's style: outlines, unless the marker is a filled one."""
     shape, filled = marker
     colours = colours[:1] if (colours == colours[:1]).all() else colours
-    paint = {"color": colours}
+    paint: dict[str, Any] = {"color": colours}
     if MarkerStyle(shape).is_filled() and not filled:
         paint = {"facecolors": np.zeros((1, 4)), "edgecolors": colours}
     ax.scatter(x, y, size, marker=shape, linewidths=0.8, rasterized=len(x) > MANY, **paint)
@@ -62,9 +62,9 @@ def largest(values: Floats, count: int) -> Ints:
 
 def label_points(ax: Axes, x: Floats, y: Floats, labels: Sequence[str]) -> None:
     """Write each label beside its point, on the side of the middle, clear of the other labels."""
-    size = ax.bbox.size * 72 / ax.figure.dpi
+    size = np.array(ax.bbox.size) * 72 / ax.figure.dpi
     places = (ax.transScale + ax.transLimits).transform(np.column_stack([x, y])) * size
-    taken = [Bbox.from_bounds(*(place - 2), 4, 4) for place in places]
+    taken = [Bbox.from_bounds(across - 2, up - 2, 4, 4) for across, up in places]
     for point, (across, up), label in zip(zip(x, y, strict=True), places, labels, strict=True):
         width, line = 0.62 * SMALL_TEXT * len(label), 1.25 * SMALL_TEXT
         side, inward = (1 if across < size[0] / 2 else -1), (1 if up < size[1] / 2 else -1)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ...core.arithmetic import Floats
 from ...core.errors import InputError, message, warn
+from ...core.least_squares import Triangle
 from ...frames.labels import labelled_matrix
 from .regression import Regression
 
@@ -43,4 +44,4 @@ def inflation_factors(model: Regression) -> Any:
 def _log_volume(columns: Floats) -> float:
     if columns.shape[1] == 1:
         return math.log(math.hypot(*columns[:, 0]))
-    return float(np.log(np.abs(np.linalg.qr(columns, mode="r").diagonal())).sum())
+    return float(np.log(np.abs(Triangle.of(columns.copy(order="F")).values.diagonal())).sum())

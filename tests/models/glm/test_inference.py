@@ -34,7 +34,7 @@ def make_frame(rows):
     )
 
 
-@pytest.mark.parametrize("rows", [90, 3000])
+@pytest.mark.parametrize("rows", [200, 3000])
 @pytest.mark.parametrize(("response", "family"), FAMILIES)
 def test_submodels_side_by_side_are_those_fitted_alone(rows, response, family, monkeypatch):
     fit = glm(f"{response} ~ a + f + b + offset(c / 100)", family, make_frame(rows), weights="w")
