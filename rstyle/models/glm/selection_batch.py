@@ -105,7 +105,7 @@ def _step(
     return at, safe, ((at - before) * _times(products, at - before)).sum(axis=1)
 
 
-def _times(matrices: Floats, vectors: Floats) -> Floats:
+def _times(matrices: Any, vectors: Floats) -> Any:
     return (matrices @ vectors[:, :, None])[:, :, 0]
 
 
