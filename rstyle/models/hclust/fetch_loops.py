@@ -8,7 +8,7 @@ import numpy as np
 from ...core.arithmetic import Floats, Ints
 from .distance_loops import TILE, compiled
 from .forest import SHORTLIST, Forest
-from .loops import free_row, read_point, replay, take_row
+from .row_loops import free_row, read_point, replay, take_row
 from .source import Source
 
 

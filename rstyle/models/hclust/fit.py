@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -144,7 +144,7 @@ def _by_agglomeration(source: Source, forest: Forest) -> tuple[Ints, Floats]:
 
 
 def _list_points(forest: Forest, source: Source) -> None:
-    from .loops import list_neighbours
+    from .shortlist_loops import list_neighbours
 
     def list_rows(first: int, stop: int) -> int:
         return list_neighbours(forest, source, first, stop, np.empty((3, source.size)))
@@ -183,7 +183,7 @@ def _agglomerate_and_fetch(forest: Forest, source: Source, done: int, budget: in
         band = np.empty((_BAND, source.size))
         fetch_rows(forest, source, done, points[part], sizes[part], rows[part], band)
 
-    tasks = [partial(_agglomerate, forest, source, done, budget)] + [
+    tasks: list[Callable[[], Any]] = [partial(_agglomerate, forest, source, done, budget)] + [
         partial(fetch, part) for part in spans(len(points), _FETCHED_TOGETHER)
     ]
     now_done, *_ = parallel_map(operator.call, tasks)

@@ -69,7 +69,7 @@ class Forest(NamedTuple):
 
 def most_fetched(size: int) -> int:
     """How many points may have a row in waiting."""
-    return size // 10
+    return size // 12
 
 
 def row_cells(size: int) -> int:

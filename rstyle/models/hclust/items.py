@@ -1,6 +1,7 @@
 """The things that are clustered: how many there are, and what they are called."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,8 @@ from ...frames.labels import automatic_index, label_texts, labelled_matrix
 from ...frames.row_names import per_row
 
 
-class Items(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Items:
     """`index` is that of the user's frame, if any. `named` says whether R would see row names."""
 
     size: int

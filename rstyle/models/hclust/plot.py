@@ -135,7 +135,7 @@ def dendrogram(
             ax.spines["left"].set_bounds(ticks[0], ticks[-1])
         ax.set_ylim(low - margin, high + margin)
         if labels is not None and size <= _MOST_LABELS:
-            if (engine := ax.figure.get_layout_engine()) is not None:  # type: ignore[union-attr]
+            if (engine := ax.figure.get_layout_engine()) is not None:
                 engine.execute(ax.figure)  # type: ignore[arg-type]
             ordered = [labels[item - 1] for item in tree.order.tolist()]
             reach = _label_leaves(ax, ordered, tips[tree.order - 1], high + margin, cex, colour)
@@ -187,19 +187,23 @@ def silhouette_bars(
             ax.set_yticks(middles, [labels[item] for item in order.tolist()], size=8)
             ax.tick_params(axis="y", length=0)
         _write(ax, captions, loc="left", pad=20 if counts else None)
-        beside = {"textcoords": "offset points", "size": 9, "annotation_clip": False}
+        beside: dict[str, Any] = {
+            "textcoords": "offset points",
+            "size": 9,
+            "annotation_clip": False,
+        }
         if counts:
             heading = f"n = {size}, in {len(sizes)} clusters"
-            ax.annotate(heading, (0, 1), (0, 4), "axes fraction", **beside)  # type: ignore[arg-type]
+            ax.annotate(heading, (0, 1), (0, 4), "axes fraction", **beside)
         if statistics:
             ax.annotate(
                 "cluster: size | average", (1, 1), (64, 4), "axes fraction", ha="right", **beside
-            )  # type: ignore[arg-type]
+            )
             ends = sizes.cumsum()
             line, free = 10 * (middles[-1] + 2) / _points(ax)[1], -np.inf
             centres = (middles[ends - sizes] + middles[ends - 1]) / 2
             for number, count, average, centre in zip(ids, sizes, averages, centres, strict=True):
                 if centre >= free:  # A line that would overlap the last one is left out.
                     text, free = f"{number}: {count} | {average:.2f}", centre + line
-                    ax.annotate(text, (1, centre), (64, 0), ha="right", va="center", **beside)  # type: ignore[arg-type]
+                    ax.annotate(text, (1, centre), (64, 0), ha="right", va="center", **beside)
     return ax

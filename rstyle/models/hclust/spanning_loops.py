@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.arithmetic import Floats, Ints
 from .distance_loops import compiled, inner, read_span, row_start
-from .loops import are_usable
+from .row_loops import are_usable
 from .source import STORED, Source
 
 
@@ -38,7 +38,7 @@ def extend_spanning_tree(
         for k in range(len(outside)):
             # As arithmetic, since a choice would compile to a masked store, which is slow.
             linked[k] ^= (linked[k] ^ point) & -np.int64(outside[k] < shortest[k])
-            shortest[k] = min(shortest[k], outside[k])
+            shortest[k] = np.minimum(shortest[k], outside[k])
         nearest = next_place + _least(shortest)
         # A walk of the stored matrix is far quicker with the outside points kept in order.
         stride = 1 if source.metric == STORED else max(1, nearest - next_place)

@@ -9,7 +9,7 @@ from ...core.options import settings
 from ...core.threads import parallel_map, spans
 from ...core.vectors import Vector
 from ...formula.call import Call
-from ...output.layout import grid
+from ...output.layout import grid, padded
 from ...output.numbers import format_numbers
 from ...output.strings import escaped
 from ...output.values import shown_rows, vector_text
@@ -58,8 +58,8 @@ def dist_text(
         ]
         for j in range(width)
     ]
-    names = [escaped(label) for label in labels[: max(width, skipped + height)]]
-    body = grid(columns, names[skipped : skipped + height], names[:width], right=right)
+    names = [escaped(label) for label in labels]
+    body = grid(columns, padded(names[skipped:], right=False)[:height], names[:width], right=right)
     counts = (side - height, "row"), (side - width, "column")
     omitted = " and ".join(f"{count} {what}{'s' * (count > 1)}" for count, what in counts if count)
     return body + (
