@@ -67,8 +67,8 @@ def svm(
     >>> fit = svm("Species ~ .", data=iris, cost=10)
     >>> rprint(fit.nSV)
     [1]  6 14 12
-    >>> rprint(predict(fit, iris.loc[[1, 71]]))
-            1        71
+    >>> rprint(predict(fit, iris.loc[[1, 150]]))
+            1       150
        setosa virginica
     Levels: setosa versicolor virginica
     """
@@ -104,8 +104,8 @@ def fit_svm(training: Training, given: Mapping[str, Any], call: Call) -> Svm:
     y, levels = training.targets(settings)
     if settings.cross > len(y):
         raise InputError(f"`cross` is {settings.cross}, but there are only {len(y)} rows.")
-    if settings.probability and len(y) < 2:
-        raise InputError("`probability` cross-validates, and so needs two or more rows.")
+    if len(y) < 2:
+        raise InputError("There is only one complete row, and svm() needs two or more.")
     check_nu(y, levels, settings)
     scaling = learn_scaling(training.x, y, training.to_scale)
     constant = [training.names[j] for j in np.flatnonzero(training.to_scale & ~scaling.scaled)]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import pandas as pd
 
@@ -15,9 +15,7 @@ from ...core.vectors import Vector, level_text
 Type = Literal[
     "C-classification", "nu-classification", "one-classification", "eps-regression", "nu-regression"
 ]
-TYPES: tuple[Type, ...] = (
-    "C-classification", "nu-classification", "one-classification", "eps-regression", "nu-regression",
-)  # fmt: skip
+TYPES: tuple[Type, ...] = get_args(Type)
 ClassWeights = tuple[tuple[str, float], ...] | Literal["inverse"]
 
 

@@ -188,6 +188,7 @@ def test_bad_arguments(iris, arguments, message):
 def test_bad_data(iris, cars):
     for call, message in [
         (lambda: svm("Species ~ .", iris.iloc[:0]), "no rows"),
+        (lambda: svm("mpg ~ hp", cars.iloc[:1]), "only one complete row"),
         (lambda: svm("Species ~ 1", iris), "no predictors"),
         (lambda: svm("wt ~ hp", cars, type="C"), "whole numbers, but `wt` has 2.62"),
         (lambda: svm("mpg ~ hp", cars.assign(hp=np.inf)), "`hp` is Inf"),
