@@ -187,6 +187,8 @@ def tuning_problem(rng):
     frame = random_frame(rng, int(rng.choice([40, 70, 150])), kind)
     options = random_options(rng, kind, frame)
     options.pop("class_weights", None)
+    if frame.shape[1] == 1:  # e1071 cannot split a frame of one column.
+        frame["z"] = rng.normal(size=len(frame))
     grids = {"cost": (-1, 1.5), "gamma": (-2, 0), "epsilon": (-2, -0.5), "nu": (-1, -0.5)}
     for name in rng.choice([*grids], rng.integers(0, 3), replace=False):
         values = 10 ** rng.uniform(*grids[name], rng.integers(2, 4))

@@ -17,11 +17,11 @@ from .settings import Settings
 from .watch import Watch
 from .workspace import (
     BETA,
+    DIAGONAL,
     HIGH,
     LOW,
     TARGET,
     RowCache,
-    DIAGONAL,
     kernel_diagonals,
     kernel_numbers,
     make_cache,

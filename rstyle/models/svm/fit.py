@@ -112,7 +112,7 @@ class Machine:
         if not self.is_pairwise:
             return self.classes[values.argmax(axis=-1)]
         if len(self.classes) == 2:
-            return np.where(values[..., 0] > 0, *self.classes)
+            return np.where(values[..., 0] > 0, self.classes[0], self.classes[1])
         first, second = np.eye(len(self.classes), dtype=np.float32)[self.pairs]
         votes = (values > 0).astype(np.float32) @ (first - second) + second.sum(axis=0)
         return self.classes[votes.argmax(axis=-1)]
@@ -221,7 +221,7 @@ def _train_classes(sample: Sample, batch: Sequence[Settings], watch: Watch) -> M
         return solution.converged
 
     converged = all(watch.map(solve, range(len(sides)), is_worth_threads(sample, batch[0])))
-    is_support = coefs.any(axis=(0, 2))
+    is_support: Any = coefs.any(axis=(0, 2))
     supports = [rows[is_support[rows]] for rows in members]
     index, counts = np.concatenate(supports), [len(rows) for rows in supports]
     results = coefs[:, index], rho, iterations, converged

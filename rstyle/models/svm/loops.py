@@ -200,7 +200,8 @@ def solve(
         _load(problems[number], variables, cache, fresh[number])
         for k in range(size):
             moves[k] = _moves(table, k, groups)
-        active = done = np.int64(0)
+        active: Any = np.int64(0)  # A plain 0 would have Numba compile the callees twice.
+        done = active
         countdown, used, row_i, row = period + 1, len(packed), packed, packed
         restore, shrink, near_end, in_order = True, False, False, size == rows
         tops = bottoms = (0.0, 0.0)
@@ -248,7 +249,7 @@ def solve(
                 for k in range(active):
                     packed_at[k] = -1
             # Take each group's best riser with its row and partner, and last the winning partner.
-            i = j = np.int64(0)
+            i = j = active - 1
             best = -1.0
             for group in range(groups + 1):
                 k = j

@@ -108,7 +108,9 @@ def fit_svm(training: Training, given: Mapping[str, Any], call: Call) -> Svm:
         raise InputError("There is only one complete row, and svm() needs two or more.")
     check_nu(y, levels, settings)
     scaling = learn_scaling(training.x, y, training.to_scale)
-    constant = [training.names[j] for j in np.flatnonzero(training.to_scale & ~scaling.scaled)]
+    constant = [
+        training.names[j] for j in np.flatnonzero(training.to_scale & ~scaling.scaled).tolist()
+    ]
     if constant:
         listed = ", ".join(f"`{name}`" for name in constant[:5]) + ", ..." * (len(constant) > 5)
         warn(f"Constant, and so not scaled: {listed}.")

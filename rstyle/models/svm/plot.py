@@ -61,7 +61,7 @@ def plot_machine(fit: Svm, data: Any, formula: Any, held: Any, look: Look, ax: A
     mesh = np.meshgrid(np.linspace(*xlim, size), np.linspace(*ylim, size if up else 2))
     along = {name: side.ravel() for name, side in zip((across, up), mesh, strict=True) if name}
     rows, defined = scene.design_at(along, held)
-    values = np.full((len(defined), len(fit.rho)), np.nan)
+    values: Floats = np.full((len(defined), len(fit.rho)), np.nan)
     values[defined] = fit.decisions(rows)
     values = values.reshape(*mesh[0].shape, -1)
 

@@ -25,7 +25,7 @@ def svm_text(fit: Components) -> str:
         "nu": known.get("nu"),
         "epsilon": known.get("epsilon"),
     }
-    words = {"SVM-Type": settings.type, "SVM-Kernel": kernel.name}
+    words: dict[str, str] = {"SVM-Type": settings.type, "SVM-Kernel": kernel.name}
     if settings.has_classes and settings.multiclass == "ova":
         words["multiclass"] = "one-versus-all"
     words |= {name: format_number(value) for name, value in lines.items() if value is not None}

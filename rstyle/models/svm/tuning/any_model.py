@@ -2,8 +2,9 @@
 
 import inspect
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, is_dataclass, replace
-from itertools import chain, product, starmap
+from itertools import chain, product
 from types import FunctionType
 from typing import Any
 
@@ -12,15 +13,17 @@ import numpy as np
 from ....core.arithmetic import Floats, Ints
 from ....core.checks import shown
 from ....core.errors import InputError, InputTypeError, warn
+from ....core.executors import map_on
 from ....core.options import options, settings
 from ....core.public import caller_variables
 from ....core.random.stream import STREAM
+from ....core.threads import serial_blas
 from ....formula.call import Call
 from ....formula.syntax import function_name, symbols, walk
 from ....formula.terms import as_formula
 from ....output.progress import Progress
 from .scores import error_of
-from .search import Search, Split, on_executor
+from .search import Search, Split
 from .table import rows_of
 
 
@@ -60,9 +63,9 @@ class Trial:
         caller = FunctionType(_relay.__code__, dict(self.variables))
         return caller(self.method, (self.formula,), {"data": x, **arguments})
 
-    def run(self, point: dict[str, Any], split: Split) -> tuple[Any, bool]:
+    def run(self, task: tuple[dict[str, Any], Split]) -> tuple[Any, bool]:
         """The predictions for a split, and whether the random stream moved meanwhile."""
-        before = _stream_mark()
+        (point, split), before = task, _stream_mark()
         with options(contrasts=self.contrasts):
             model, new = self.fit(point, split.train), rows_of(self.new_x, split.test)
         if self.predict_func is None and not hasattr(model, "predict"):
@@ -99,17 +102,20 @@ class AnyModelSearch:
         """The errors by point, split and repeat."""
         search, repeats = self.search, self.search.control.nrepeat
         tasks = [(point, split) for point, split, _ in product(points, splits, range(repeats))]
-        first = self.trial.run(*tasks[0])
+        run = self.trial.run
+        with serial_blas():  # As on an executor, so that the last bits agree.
+            first = run(tasks[0])
         executor = search.executor
         if executor is not None and first[1]:
             warn("The model draws random numbers, so its fits run in turn and not on `executor`.")
             executor = None
-        if executor is None:
-            rest = starmap(self.trial.run, tasks[1:])
-        else:
-            rest = on_executor(executor, self.trial.run, tasks[1:])  # type: ignore[assignment]
+        rest: Any = (
+            (run(task) for task in tasks[1:])
+            if executor is None
+            else map_on(executor, run, tasks[1:])
+        )
         errors = []
-        with Progress("tune", len(tasks), " fits") as progress:
+        with Progress("tune", len(tasks), " fits") as progress, serial_blas(), closing(rest):
             for (_, split), (predicted, drew) in zip(tasks, chain([first], rest), strict=True):
                 if drew and executor is not None:
                     raise InputError(

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ....core.arithmetic import Bools, Floats, Ints
 from ....core.errors import InputError, warn
+from ....core.executors import map_on
 from ....core.threads import spans
 from ....core.vectors import Vector
 from ....formula.call import Call
@@ -26,7 +27,7 @@ from ..validation import skip_probability_draws
 from ..watch import Watch
 from ..workspace import SHARED_WIDTH
 from .scores import default_errors, error_of
-from .search import Search, Split, on_executor
+from .search import Search, Split
 
 _SMALL_ROWS = 500
 _BATCH_CELLS = 1 << 19
@@ -43,9 +44,10 @@ class Encoded(NamedTuple):
 
 
 def predict_split(
-    rows: Encoded, split: Split, batch: Sequence[Settings], watch: Watch | None = None
+    task: tuple[Encoded, Split, Sequence[Settings]], watch: Watch | None = None
 ) -> tuple[NDArray[Any], bool]:
     """Each of the settings' predictions for a split, and whether the solver always converged."""
+    rows, split, batch = task
     x, y = rows.x[split.train], rows.y[split.train]
     if batch[0].has_classes and y.min() < y.max():
         check_nu(y, rows.levels, max(batch, key=lambda settings: settings.nu))
@@ -116,8 +118,8 @@ class MachineSearch:
                 return result
 
             if self.search.executor is not None:
-                return [*map(counted, on_executor(self.search.executor, predict_split, tasks))]
-            return watch.map(lambda task: counted(predict_split(*task, watch)), tasks, parallel)
+                return [*map(counted, map_on(self.search.executor, predict_split, tasks))]
+            return watch.map(lambda task: counted(predict_split(task, watch)), tasks, parallel)
 
     def _score(self, test: Ints, predicted: NDArray[Any], levels: Sequence[str]) -> Floats:
         table, control = self.search.validation, self.search.control

@@ -8,6 +8,7 @@ import numpy as np
 
 from ....core.checks import shown
 from ....core.errors import InputError, InputTypeError
+from ....core.executors import check_executor
 from ....core.public import caller_variables, public, unknown_argument
 from ....formula.call import Call, record_call
 from ..inputs import is_formula
@@ -140,8 +141,7 @@ def _tune(
         raise InputError("Every error is NA: the model predicts NA for some of the held-out rows.")
 
     best, table = int(np.nanargmin(errors)), grid.table(r_names=method is svm)
-    # Where the fits ran is no part of the model.
-    call = call.updated({"executor": None})
+    call = _model_call(call, is_formula(x))
     return Tune(
         table.iloc[best : best + 1].copy(),
         float(errors[best]),
@@ -154,15 +154,19 @@ def _tune(
     )
 
 
+def _model_call(call: Call, has_formula: bool) -> Call:
+    """The best model's call. Where the fits ran is no part of it."""
+    names = dict.fromkeys(["y", "train.y"], "data") if has_formula else {}
+    arguments = ((names.get(name or "", name), value) for name, value in call.arguments)
+    return Call(call.function, tuple(item for item in arguments if item[0] != "executor"))
+
+
 def _check_arguments(
     method: object, tuned: set[str], fixed: set[str], control: object, executor: object
 ) -> None:
     if not isinstance(control, TuneControl):
         raise InputTypeError(f"`tunecontrol` must come from tune_control(), not {shown(control)}.")
-    if executor is not None and not hasattr(executor, "submit"):
-        raise InputTypeError(
-            f"`executor` must be a concurrent.futures.Executor, not {shown(executor)}."
-        )
+    check_executor(executor)
     if "subset" in tuned | fixed:
         raise InputError("Tuning chooses its own subsets. Take the rows from the data first.")
     for name in sorted(tuned & fixed):

@@ -88,10 +88,11 @@ def _axis(column: pd.Series, transform: Transform, letter: str) -> Axis:
     if column.dtype.kind not in "iuf":
         codes, values = pd.factorize(column)
         return Axis(codes.astype(float), label, [str(value) for value in values])
-    if check_function(f"transform_{letter}", transform) is None or transform is None:
+    check_function(f"transform_{letter}", transform)
+    if transform is None:
         return Axis(column.to_numpy(dtype=float), label)
     places = np.array([transform(value) for value in column.to_numpy(dtype=float)], dtype=float)
-    if letter != "z" and label != "error" and not np.isfinite(places).all():
+    if label != "error" and not np.isfinite(places).all():
         raise InputError(f"`transform_{letter}` is not finite at every value of `{label}`.")
     name = getattr(transform, "__name__", "")
     return Axis(places, f"{name}({label})" if name.isidentifier() else label)
@@ -107,7 +108,7 @@ def _surface(sides: list[Axis], errors: Axis) -> tuple[Floats, Floats, Any]:
     (x, columns), (y, rows) = (np.unique(side.places, return_inverse=True) for side in sides)
     heights = np.full((len(y), len(x)), np.nan)
     heights[rows, columns] = errors.places
-    return *np.meshgrid(x, y), np.ma.masked_invalid(heights)  # type: ignore[return-value]
+    return *np.meshgrid(x, y), np.ma.masked_invalid(heights)
 
 
 def _colours(view: View) -> Any:

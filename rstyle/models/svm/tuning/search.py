@@ -1,6 +1,6 @@
-"""What a search over the grid is given, and how its fits reach an executor."""
+"""What a search over the grid is given."""
 
-from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -25,19 +25,4 @@ class Search:
     validation: Table
     fixed: dict[str, Any]
     control: TuneControl
-    executor: Any
-
-
-def on_executor(
-    executor: Any, function: Callable[..., Any], tasks: Iterable[tuple[Any, ...]]
-) -> Iterator[Any]:
-    """Yield ``function(*task)`` in order. An error or Ctrl-C cancels what has not started."""
-    futures = []
-    try:
-        futures.extend(executor.submit(function, *task) for task in tasks)
-        for future in futures:
-            yield future.result()
-    finally:
-        for future in futures:
-            if not future.done():
-                future.cancel()
+    executor: Executor | None
