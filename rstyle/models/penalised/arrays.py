@@ -22,7 +22,7 @@ FINISHED, PAUSED, CROWDED = range(3)
 
 
 class Predictors(NamedTuple):
-    """Column j is ``values[starts[j]:starts[j + 1]]``, in `rows`, or in every row if dense."""
+    """Column j is ``values[starts[j]:starts[j + 1]]``. Dense columns all share the same `rows`."""
 
     values: Floats
     rows: NDArray[np.uint32]

@@ -1,29 +1,62 @@
-"""Coordinate descent on the residuals, for working sets too large to keep a Hessian of."""
+"""Coordinate descent on the residuals, for working sets too large to keep a Hessian of.
+
+Every array here but the data has a last axis of four lanes, which hold four fits.
+"""
 
 import math
+from typing import Any
 
+import numpy as np
 from numba import njit
 
 from ...core.arithmetic import Floats, Ints
 from .arrays import Fitted, Outcome, Predictors
-from .loops_data import COMPILER, add_column, column_dot, helper, shrunk, update_fit
+from .loops_data import COMPILER, helper, shrunk, update_fit
+from .loops_lanes import LANES, load, spread, store
 
 compiled = njit(cache=True, nogil=True, no_cfunc_wrapper=True, **COMPILER)
 
 
+@helper
+def _column(x: Predictors, j: int) -> tuple[Floats, Any]:
+    """A column's values, and their rows."""
+    start, stop = x.starts[j], x.starts[j + 1]
+    first = 0 if x.dense else start
+    return x.values[start:stop], x.rows[first : first + stop - start]
+
+
+@helper
+def _dot(values: Floats, rows: Any, vectors: Floats) -> Any:
+    """Two running sums, so that neither waits for its own last addition."""
+    even = odd = spread(0.0)
+    for pair in range(len(values) >> 1):
+        even = even + spread(values[2 * pair]) * load(vectors, rows[2 * pair])
+        odd = odd + spread(values[2 * pair + 1]) * load(vectors, rows[2 * pair + 1])
+    if len(values) & 1:
+        even = even + spread(values[-1]) * load(vectors, rows[-1])
+    return even + odd
+
+
+@helper
+def _add(targets: Floats, amounts: Any, values: Floats, rows: Any) -> None:
+    for i in range(len(values)):
+        store(targets, rows[i], load(targets, rows[i]) + amounts * spread(values[i]))
+
+
 @compiled
-def add_columns(link: Floats, x: Predictors, columns: Ints, amounts: Floats) -> None:
+def add_columns(links: Floats, x: Predictors, columns: Ints, amounts: Floats) -> None:
     """Add a combination of columns."""
     for a in range(len(columns)):
-        if amounts[a] != 0:
-            add_column(link, amounts[a], x, columns[a])
+        values, rows = _column(x, columns[a])
+        _add(links, load(amounts, a), values, rows)
 
 
 @compiled
-def column_dots(out: Floats, x: Predictors, columns: Ints, vector: Floats) -> None:
-    """The inner product of each column with a vector."""
+def column_dots(out: Floats, x: Predictors, columns: Ints, vectors: Floats) -> None:
+    """The inner product of each column with the vectors."""
     for a in range(len(columns)):
-        out[a] = column_dot(x, columns[a], vector)
+        values, rows = _column(x, columns[a])
+        store(out, a, _dot(values, rows, vectors))
 
 
 @compiled
@@ -34,28 +67,15 @@ def refit(outcome: Outcome, fitted: Fitted) -> float:
 
 @compiled
 def weighted_sums(sums: Floats, x: Predictors, columns: Ints, weights: Floats) -> None:
-    """Each column's weighted sum and sum of squares, in the two rows of `sums`."""
+    """Each column's weighted sum, in ``sums[0]``, and sum of squares, in ``sums[1]``."""
     for a in range(len(columns)):
-        start, stop = x.starts[columns[a]], x.starts[columns[a] + 1]
-        values, rows = x.values[start:stop], x.rows[start:stop]
-        total = squares = 0.0
+        values, rows = _column(x, columns[a])
+        total = squares = spread(0.0)
         for i in range(len(values)):
-            weighted = values[i] * (weights[i] if x.dense else weights[rows[i]])
-            total += weighted
-            squares += weighted * values[i]
-        sums[0, a], sums[1, a] = total, squares
-
-
-@helper
-def _add_weighted(target: Floats, amount: float, x: Predictors, j: int, weights: Floats) -> None:
-    values = x.values[x.starts[j] : x.starts[j + 1]]
-    if x.dense:
-        for i in range(len(values)):
-            target[i] += amount * values[i] * weights[i]
-    else:
-        rows = x.rows[x.starts[j] : x.starts[j + 1]]
-        for i in range(len(values)):
-            target[rows[i]] += amount * values[i] * weights[rows[i]]
+            weighted = spread(values[i]) * load(weights, rows[i])
+            total, squares = total + weighted, squares + weighted * spread(values[i])
+        store(sums[0], a, total)
+        store(sums[1], a, squares)
 
 
 @compiled
@@ -63,7 +83,7 @@ def sweep(
     x: Predictors,
     columns: Ints,
     beta: Floats,
-    residual: Floats,
+    residuals: Floats,
     weights: Floats,
     sums: Floats,
     terms: Floats,
@@ -73,38 +93,52 @@ def sweep(
 ) -> tuple[int, float, bool]:
     """Sweep a weighted least-squares problem until it is solved or progress is slow.
 
-    `terms` has each coefficient's l1, l2, lower and upper. If `centred`, the intercept in
-    ``beta[0]`` follows every move, which centres sparse columns without touching their zeros.
-    Returns the sweeps made, the largest squared move of the first, and whether it is solved.
+    `weights` has one row if all rows weigh the same. `terms` has each coefficient's l1, l2, lower
+    and upper. If `centred`, the intercept in ``beta[0]`` follows every move, which centres sparse
+    columns without touching their zeros. Returns the sweeps made, the largest squared move of the
+    first, and whether the problem is solved.
     """
-    uniform = True
-    for i in range(len(weights)):
-        uniform &= weights[i] == weights[0]
-    shift = column_dot(x, 0, residual) / sums[0, 0] if centred else 0.0
-    first, last, solved, count = shift * shift * sums[0, 0], 0.0, False, 0
+    lanes = np.empty((3, LANES))
+    scores, undone, shift = lanes[0], lanes[1], lanes[2]
+    values, rows = _column(x, 0)
+    store(lanes, 0, _dot(values, rows, residuals))
+    first, last, solved, count = 0.0, 0.0, False, 0
+    for lane in range(LANES):
+        shift[lane] = scores[lane] / sums[0, 0, lane] if centred else 0.0
+        first += shift[lane] * scores[lane]
     while count < most and not solved:
         largest = 0.0
         for a in range(1 if centred else 0, len(columns)):
-            mean = sums[0, a] / sums[0, 0] if centred else 0.0
-            spread = sums[1, a] - mean * sums[0, a]
-            pull = column_dot(x, columns[a], residual) - shift * sums[0, a] + spread * beta[a]
-            new = shrunk(pull, spread + terms[1, a], terms[0, a], terms[2, a], terms[3, a])
-            move = new - beta[a]
-            if move != 0:
-                beta[a] = new
-                shift -= move * mean
-                if uniform:
-                    add_column(residual, -move * weights[0], x, columns[a])
-                else:
-                    _add_weighted(residual, -move, x, columns[a], weights)
-                largest = max(largest, (spread + terms[1, a]) * move * move)
+            values, rows = _column(x, columns[a])
+            store(lanes, 0, _dot(values, rows, residuals))
+            moved = 0.0
+            for lane in range(LANES):
+                total, old = sums[0, a, lane], beta[a, lane]
+                mean = total / sums[0, 0, lane] if centred else 0.0
+                curvature = sums[1, a, lane] - mean * total
+                pull = scores[lane] - shift[lane] * total + curvature * old
+                curvature += terms[1, a, lane]
+                new = shrunk(pull, curvature, terms[0, a, lane], terms[2, a, 0], terms[3, a, 0])
+                beta[a, lane], undone[lane] = new, old - new
+                shift[lane] += (old - new) * mean
+                change = curvature * (old - new) * (old - new)
+                moved = change if change > moved else moved
+            largest = moved if moved > largest else largest
+            amounts = load(lanes, 1)
+            if moved and len(weights) == 1:
+                _add(residuals, amounts * load(weights, 0), values, rows)
+            elif moved:
+                for i in range(len(values)):
+                    weighted = spread(values[i]) * load(weights, rows[i])
+                    store(residuals, rows[i], load(residuals, rows[i]) + amounts * weighted)
         count += 1
-        first = max(first, largest) if count == 1 else first
+        first += largest if count == 1 else 0.0
         # Moves shrink geometrically at this rate, which says how far there still is to go.
-        rate = min(math.sqrt(largest / last), 0.99) if last else 0.99
+        rate = math.sqrt(largest / last) if largest < 0.98 * last else 0.99
         solved = largest * rate * rate <= enough * (1 - rate) * (1 - rate)
         if count >= 3 and rate > 0.7:
             break
         last = largest
-    beta[0] += shift
+    for lane in range(LANES):
+        beta[0, lane] += shift[lane]
     return count, first, solved

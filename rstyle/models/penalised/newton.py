@@ -18,6 +18,7 @@ from .arrays import (
 )
 from .path import Path, joined
 from .problem import Problem
+from .response import mean_of
 from .stepping import NEVER, Ending
 
 INFINITE = 1e150  # A strength that holds every penalised coefficient at zero.
@@ -74,10 +75,12 @@ class NewtonSolver:
         if problem.has_unpenalised_columns:
             nothing, is_crowded = self._fit_unpenalised()
             if is_crowded:
-                from .sweeps import continue_path, evaluate
+                from .sweeps import continue_path
 
                 (fit,) = continue_path(problem, nothing, np.array([INFINITE]), np.zeros(1))
-                evaluate(problem, fit.columns, fit.values[0], self._fitted)
+                link = problem.x[:, fit.columns] @ fit.values[0].T + problem.outcome.offset.T
+                residual = problem.outcome.y - mean_of(problem.outcome.family, link).T
+                self._fitted.residual[:] = problem.outcome.weights * residual
         return np.asarray(self._fitted.residual @ problem.x)
 
     def solve(self, l1: Floats, l2: Floats, ending: Ending) -> Path:

@@ -73,7 +73,7 @@ class Problem:
         x = self.x
         if isinstance(x, np.ndarray):
             starts = np.arange(self.width + 1, dtype=np.int64) * len(x)
-            return Predictors(x.ravel("F"), np.empty(0, np.uint32), starts, True)
+            return Predictors(x.ravel("F"), np.arange(len(x), dtype=np.uint32), starts, True)
         rows = x.indices.astype(np.int32, copy=False).view(np.uint32)
         return Predictors(_native(x.data), _native(rows), x.indptr.astype(np.int64), False)
 

@@ -45,7 +45,7 @@ def extrapolation(l1: Floats, l2: Floats, known: int, step: int) -> tuple[float,
     ahead = l1[known - 1] + l2[known - 1] - l1[step] - l2[step]
     last = l1[known - 2] + l2[known - 2] - l1[known - 1] - l2[known - 1]
     before = l1[known - 3] + l2[known - 3] - l1[known - 2] - l2[known - 2]
-    if not (0 < ahead <= 2.01 * last and last <= 1.01 * before):
+    if not (0 < ahead <= 1.01 * (step + 1 - known) * last and last <= 1.01 * before):
         return 0.0, 0.0
     bend = ahead * (ahead + last) / (last + before)
     return (ahead + bend) / last, -bend / before

@@ -114,6 +114,17 @@ def test_descent_takes_over_when_the_working_set_outgrows_its_room(family, kind,
         assert violation_of_random_path(seed, family, kind, alpha, **arguments) < 1e-7
 
 
+def test_descent_also_fits_more_unpenalised_columns_than_there_is_room_for(monkeypatch):
+    rng = np.random.default_rng(1)
+    x = columns(rng, "plain")
+    arguments = {"x": x, "y": response(rng, x, "poisson"), "penalty_factor": np.arange(12) > 6}
+    expected = glmnet(family="poisson", **arguments)
+    monkeypatch.setattr(newton, "_room", lambda problem: 4)
+    np.testing.assert_allclose(
+        coef(glmnet(family="poisson", **arguments)), coef(expected), atol=1e-7
+    )
+
+
 def test_a_compressed_tall_problem_reaches_the_optimum():
     rng = np.random.default_rng(1)
     for noise in (1, 1e-5):
