@@ -61,12 +61,6 @@ def lasso_cv(x, y, folds):
     LassoCV(cv=splits(folds), eps=1e-2 if len(x) < x.shape[1] else 1e-3, n_jobs=-1).fit(x, y)
 
 
-def glum_path(x, y, folds):
-    from glum import GeneralizedLinearRegressor
-
-    GeneralizedLinearRegressor(l1_ratio=1, alpha_search=True, min_alpha_ratio=1e-4).fit(x, y)
-
-
 def glum_cv(x, y, folds):
     from glum import GeneralizedLinearRegressorCV
 

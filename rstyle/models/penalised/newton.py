@@ -127,5 +127,5 @@ class NewtonSolver:
 def _room(problem: Problem) -> int:
     """The largest working set whose Hessian is cheaper to keep than to do without."""
     entries = len(problem.predictors.values) // problem.width
-    least = 1000 if problem.predictors.dense else 300
+    least = 1000 if problem.predictors.dense else 200
     return min(max(entries, least), 2000 if problem.outcome.family == GAUSSIAN else 1200)

@@ -125,9 +125,7 @@ def make_sample(
             centres[1:] = weights @ x / weights.sum()
         matrix = _centred_copy(x, centres[1:])
     else:
-        from scipy import sparse
-
-        matrix = sparse.hstack([sparse.csc_array(np.ones((rows, 1))), x], format="csc")
+        matrix = _with_ones(x)
     return Sample(family, matrix, y, weights, offset, centres, y_centre)
 
 
@@ -141,3 +139,13 @@ def _centred_copy(x: Floats, centres: Floats) -> Floats:
     for _ in parallel_map(fill, spans(len(x), max(256, _BLOCK_CELLS // matrix.shape[1]))):
         pass
     return matrix
+
+
+def _with_ones(x: Any) -> Any:
+    """A CSC matrix with a column of ones in front. SciPy's `hstack` takes several times as long."""
+    rows, columns = x.shape
+    kind = np.int32 if x.nnz + rows < 2**31 else np.int64
+    values = np.concatenate([np.ones(rows), x.data])
+    indices = np.concatenate([np.arange(rows, dtype=kind), x.indices], dtype=kind)
+    starts = np.concatenate([[0], x.indptr.astype(kind) + rows], dtype=kind)
+    return type(x)((values, indices, starts), (rows, columns + 1))

@@ -47,7 +47,7 @@ def continue_path(
     def solve(known: int, batch: range) -> Path:
         steps = np.resize(batch, LANES)  # Spare lanes repeat a fit.
         descent = Descent(problem, shared, l1[steps], l2[steps], path.null_loss)
-        strong = np.maximum(2 * l1[steps] - l1[max(known - 1, 0)], 0.7 * l1[steps])
+        strong = np.maximum(2 * l1[steps] - l1[max(known - 1, 0)], 0.45 * l1[steps])
         return descent.solve(np.stack([guess(known, step) for step in steps], axis=2), strong)
 
     for known in range(len(path), len(l1), _BATCHES * LANES):
