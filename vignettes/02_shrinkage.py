@@ -107,7 +107,8 @@ plot(bias_variance(x, dense, noise, [0, *np.geomspace(0.01, 1e4, 100)]))
 # all 45 predictors matter a little. In the other only two matter.
 
 # %%
-# R: fits <- replicate(100, coef(glmnet(x, x %*% beta + rnorm(50, sd = 2), alpha = 1, lambda = grid)))
+# R: fit <- glmnet(x, x %*% beta + rnorm(50, sd = 2), alpha = 1, lambda = grid)  # 100 times.
+# R: predict(fit, test_x)
 sparse = np.r_[2.5, -2.5, np.zeros(p - 2)]
 test_x = rnorm(500 * p).reshape(p, 500).T
 grids = {"ridge": np.geomspace(300, 0.01, 40), "lasso": np.geomspace(4, 0.003, 40)}

@@ -90,8 +90,8 @@ def _record(counts: str, numbers: str) -> np.dtype[np.void]:
 # Any coefficient. `score` is minus the gradient, and `bound` a ceiling on its size at the last full
 # check. The first class's `counted` is the last pass in which the column counted as in use.
 COEFFICIENT = _record("group column is_member counted", "lasso ridge lower upper size score bound")
-# A coefficient in the working set. `previous` is its value before the last Newton step. `row` is its
-# row of the factor, and the last four are scratch for the exact solve.
+# A coefficient in the working set. `previous` is its value before the last Newton step, and `row`
+# its row of the factor. The last four are scratch for the exact solve.
 MEMBER = _record(
     "coefficient group column row",
     "value previous l1 l2 lower upper start pull cosine sine",

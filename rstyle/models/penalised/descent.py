@@ -63,7 +63,7 @@ class Descent:
     def solve(self, beta: Floats, strong: Floats) -> Path:
         """The fits, from the guess `beta`. Columns pulled past the l1 `strong` are tried first."""
         problem = self._problem
-        working = beta.any(axis=(0, 2))
+        working = np.asarray(beta.any(axis=(0, 2)))
         working[0] = True
         columns = working.nonzero()[0]
         loss = self._evaluate(columns, beta.take(columns, axis=1))

@@ -1,6 +1,6 @@
 """Cross-validation: drawing R's folds, scoring each, and pooling the scores into a curve."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -71,7 +71,9 @@ def _given_folds(inputs: Inputs, foldid: Any) -> Folds:
     if design is not None and used is not None and len(vector) == len(design.rows.data_index):
         vector, labels = vector.take(used), design.rows.data_index
     check_length("foldid", len(vector), inputs.x.shape[0])
-    common_index({"the data": labels, "foldid": index})
+    table = None if design is None else design.frame.recipe.data
+    if table is None or table.own_index is not None:
+        common_index({"the data": labels, "foldid": index})
     if vector.is_na().any():
         raise InputError("`foldid` has an NA.")
     factor = to_factor(vector)
@@ -88,7 +90,7 @@ class _Score(NamedTuple):
 def validation_curve(
     sample: Sample,
     folds: Folds,
-    path_of: Any,
+    path_of: Callable[[int], Path],
     measure: str,
     *,
     grouped: bool = True,
@@ -99,7 +101,7 @@ def validation_curve(
 
     def score(fold: int) -> _Score:
         rows = np.flatnonzero(folds.held_out(fold))
-        path: Path = path_of(fold)
+        path = path_of(fold)
         columns = path.columns[1:]
         x = sample.x.T[np.ix_(columns, rows)].T if by_row is None else by_row[rows][:, columns]
         link = path.link(x) + sample.offset.T[rows, None, :]

@@ -104,7 +104,7 @@ def _draw_paths(
 def _label_ends(ax: Axes, place: float, tags: list[tuple[float, str, str]], on_right: bool) -> None:
     """Name each curve at its end, inside the Axes, moving the names apart where they crowd."""
     low, high = ax.get_ylim()
-    inches = ax.get_position().size * ax.figure.bbox.size / ax.figure.dpi
+    inches = np.array(ax.bbox.size) / ax.figure.dpi
     gap = min(0.15 / inches[1], 0.95 / len(tags))
     # Subtracting the gaps turns "no closer than a gap" into isotonic regression.
     from scipy.optimize import isotonic_regression

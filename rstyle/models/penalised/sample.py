@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from ...core.arithmetic import Bools, Floats
+from ...core.errors import LimitError
 from ...core.memory import check_memory
 from ...core.threads import parallel_map, spans
 from .arrays import GAUSSIAN
 
 _BLOCK_CELLS = 1 << 18
+_LARGEST = 1e100
 _WORTH_COMPRESSING = 50_000
 _WIDEST_COMPRESSED = 2000
 # Shares of a column's sum of squares that the other columns leave unexplained.
@@ -104,6 +106,13 @@ def _square_root(products: Floats) -> Floats | None:
     return root * sizes
 
 
+def _check_size(values: Floats, what: str) -> None:
+    if (largest := max(values.max(initial=0), -values.min(initial=0))) > _LARGEST:
+        raise LimitError(
+            f"{what} has a value of size {largest:.1g}, too large to square. Rescale it."
+        )
+
+
 def make_sample(
     family: int, x: Any, y: Floats, weights: Floats | None, offset: Floats | None, centre: bool
 ) -> Sample:
@@ -112,6 +121,7 @@ def make_sample(
     weights = np.ones(rows) if weights is None else np.array(weights, dtype=float)
     y = np.array(y, dtype=float, order="C", ndmin=2)
     offset = np.zeros(y.shape) if offset is None else np.array(offset, order="C", ndmin=2)
+    _check_size(y, "The response")
     y_centre = 0.0
     if family == GAUSSIAN:
         y -= offset
@@ -125,6 +135,7 @@ def make_sample(
             centres[1:] = weights @ x / weights.sum()
         matrix = _centred_copy(x, centres[1:])
     else:
+        _check_size(x.data, "A predictor")
         matrix = _with_ones(x)
     return Sample(family, matrix, y, weights, offset, centres, y_centre)
 
@@ -135,6 +146,7 @@ def _centred_copy(x: Floats, centres: Floats) -> Floats:
 
     def fill(rows: slice) -> None:
         np.subtract(x[rows].T, centres[:, None], out=matrix.T[1:, rows])
+        _check_size(matrix[rows], "A predictor")
 
     for _ in parallel_map(fill, spans(len(x), max(256, _BLOCK_CELLS // matrix.shape[1]))):
         pass

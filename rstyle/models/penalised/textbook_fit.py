@@ -93,7 +93,7 @@ def effective_df(sample: Sample, rules: Rules, path: Path, l1: Floats, l2: Float
     problem = make_problem(sample, rules)
     free = problem.has_free_intercept
     shrunk = problem.usable & (problem.penalty.ridge > 0)
-    result, known, squares = np.empty(len(path)), None, np.empty(0)
+    result, known, squares = np.empty(len(path)), np.empty(0, bool), np.empty(0)
     for step, beta in enumerate(path.dense(problem.width)[:, 0]):
         used = shrunk & ((beta != 0) | (l1[step] == 0))
         if sample.family != GAUSSIAN or not np.array_equal(used, known):

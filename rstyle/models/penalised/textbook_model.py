@@ -168,7 +168,7 @@ class Penalised(Printable):
         return self._method.named(l1 * self._units[0], l2 * self._units[1])
 
     @cached_property
-    def _statistics(self) -> dict[str, Floats]:
+    def _statistics(self) -> dict[str, Any]:
         l1, l2 = self._values / np.array(self._units)[:, None]
         df = effective_df(self._sample, self._rules, self._centred, l1, l2)
         names = (

@@ -57,8 +57,15 @@ def test_rows_with_an_na_stay_as_na():
 
 @pytest.mark.parametrize(
     "convert",
-    [pl.from_pandas, pa.table, np.asarray, sparse.csr_array, sparse.coo_matrix]
-    + [pd.DataFrame.convert_dtypes, lambda x: x.to_dict("list")],
+    [
+        pl.from_pandas,
+        pa.table,
+        np.asarray,
+        sparse.csr_array,
+        sparse.coo_matrix,
+        pd.DataFrame.convert_dtypes,
+        lambda x: x.to_dict("list"),
+    ],
 )
 def test_every_kind_of_matrix_gives_the_same_path(convert):
     x, y = X.reset_index(drop=True), Y.to_numpy()
@@ -127,6 +134,8 @@ def test_augment_adds_the_prediction():
         ({"x": X.mask(X == 110)}, "`x` has NA in column `hp`, row Mazda RX4"),
         ({"x": sparse.csr_array(X.mask(X == 110))}, "`x` has NA in column 2, row 1"),
         ({"y": Y.mask(Y == 21, np.inf)}, "`y` has Inf"),
+        ({"y": Y * 1e200}, "too large"),
+        ({"x": X * 1e200}, "too large"),
         ({"x": X.head(0), "y": []}, "`x` has no rows"),
         ({"x": X.head(1), "y": [1]}, "only one row"),
         ({"x": X.assign(hp="a")}, "hp"),
