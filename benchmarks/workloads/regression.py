@@ -156,7 +156,9 @@ WORKLOADS = [
         peers=GLM_PEERS,
         target=2,
     ),
-    large_lm("lm, Polars, 500,000 × 10", partial(simulated, 500_000, 10), prepare=as_polars, target=2),
+    large_lm(
+        "lm, Polars, 500,000 × 10", partial(simulated, 500_000, 10), prepare=as_polars, target=2
+    ),
     large_lm("lm, NAs, 500,000 × 10", partial(simulated, 500_000, 10, missing=0.1), target=2),
     large_lm("lm, wide, 3,000 × 500", partial(simulated, 3000, 500), target=2),
     large_lm(
@@ -180,7 +182,11 @@ WORKLOADS = [
     after_fit("predict of lm with intervals", intervals, R_INTERVALS, 300_000),
     after_fit("predict of glm with errors", response_errors, R_ERRORS, family="poisson"),
     after_fit("predict of glm with errors", response_errors, R_ERRORS, 200_000, "poisson"),
-    after_fit("update of lm", lambda d, fit: fit.update(". ~ . - g").coef(), "coef(update(fit, . ~ . - g))"),
+    after_fit(
+        "update of lm",
+        lambda d, fit: fit.update(". ~ . - g").coef(),
+        "coef(update(fit, . ~ . - g))",
+    ),
     after_fit("confint of lm", lambda d, fit: fit.confint().to_numpy().T, "confint(fit)"),
     *map(generic, ["vcov", "residuals", "AIC"]),
     large_lm("lm, 10,000,000 × 20", partial(simulated, 10_000_000, 20), target=4, huge=True),

@@ -26,6 +26,7 @@ class Reflections:
     reflected: Floats
     kept: list[int]
     vectors: list[Floats]
+    tol: float
 
     def coefficients(self, response: int) -> Floats:
         """The regression of one of the other columns on the kept ones."""
@@ -72,7 +73,7 @@ def decompose(matrix: Floats, width: int, tol: float, *, triangular: bool = Fals
             reflect(vector, work[rows, j + 1 :])
             vectors.append(vector)
             column[0], column[1:] = -length, 0
-    return Reflections(work, kept, vectors)
+    return Reflections(work, kept, vectors, tol)
 
 
 def _reflect_in_order(vector: Floats, columns: Floats) -> None:

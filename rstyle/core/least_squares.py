@@ -61,7 +61,7 @@ class CrossProducts:
     @classmethod
     def of(cls, rows: Floats) -> "CrossProducts":
         """Reduce rows."""
-        products = rows.T @ rows
+        products = np.dot(rows.T, rows)  # With `@`, so small a result would keep the GIL.
         for j in np.flatnonzero(products.diagonal() == 0):
             if rows[:, j].any():  # Its squares underflowed, so it must not pass for zeros.
                 products[j, j] = np.nan

@@ -44,8 +44,7 @@ LM_QUESTIONS = [
     TRAINING_INTERVALS, "unname(predict(fit, new, se.fit = TRUE)$se.fit)",
     'head(predict(fit, new, type = "terms", se.fit = TRUE)$se.fit)',
 ]  # fmt: skip
-GTRAINING_INTERVALS = 'head(predict(fit, interval = "prediction"))'
-LM_QUESTIONS = [
+GLM_QUESTIONS = [
     'unname(predict(fit, new, type = "response", se.fit = TRUE)$se.fit)',
     'predict(fit, new, type = "response")', "head(fit$weights)",
     'head(residuals(fit, type = "response"))', "summary(fit, dispersion = 2)",
@@ -61,7 +60,11 @@ def random_frame(rng, rows):
     def scale():
         return 10.0 ** rng.uniform(-8, 8) if rng.random() < 0.6 else 1.0
 
-    a, b, c = rng.normal(size=rows), rng.normal(rng.choice([0, 5]), 1, rows), rng.uniform(1, 4, rows)
+    a, b, c = (
+        rng.normal(size=rows),
+        rng.normal(rng.choice([0, 5]), 1, rows),
+        rng.uniform(1, 4, rows),
+    )
     d = pd.DataFrame({"a": a * scale(), "b": b * scale(), "c": c * scale()})
     d["twice"] = 2 * d["a"]
     d["f"] = rng.choice(["u", "v", "W"], rows)
@@ -167,8 +170,14 @@ def unstable_only(theirs, ours, others):
 
 def run(rng, count):
     problems = [random_problem(rng) for _ in range(count)]
-    answers = zip(problems, run_r([p.r_program() for p in problems]), map(our_text, problems), strict=True)
-    differing = [(p, r, ours) for p, r, ours in answers if r != ours and not (R_ERROR in r and ours == R_ERROR)]
+    answers = zip(
+        problems, run_r([p.r_program() for p in problems]), map(our_text, problems), strict=True
+    )
+    differing = [
+        (p, r, ours)
+        for p, r, ours in answers
+        if r != ours and not (R_ERROR in r and ours == R_ERROR)
+    ]
     shaken = run_r([program for p, _, _ in differing for program in shaken_programs(rng, p)])
     real = [
         problem

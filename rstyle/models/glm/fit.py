@@ -55,6 +55,11 @@ class Iterate:
         """The fitted means."""
         return self.family.linkinv(self.eta(block))
 
+    def weighted_problem(self, block: Block) -> tuple[Floats, Floats]:
+        """The working response and the root weights of the least squares that starts here."""
+        eta = self.eta(block)
+        return _linearised(self.family, block, eta, *self.family.link_function.mean_and_slope(eta))
+
     def working_weights(self, block: Block) -> Floats:
         """The weights of the least-squares problem that starts here."""
         eta, family = self.eta(block), self.family
@@ -108,11 +113,18 @@ def survey(at: Iterate, reduction: Reduction | None, extra: Extra | None, block:
     more = None if extra is None else extra(block, eta, mu)
     if reduction is None or not valid:
         return Survey(deviance, not valid, count, None, more)
-    target = (y - mu) / slope + (eta if block.offset is None else eta - block.offset)
-    roots = np.sqrt(weighted(slope * slope, weights) / family.variance(mu))
-    if not roots.all():  # As in R, rows with no weight or no slope drop out.
+    piece = block.reduced(reduction, *_linearised(family, block, eta, mu, slope))
+    return Survey(deviance, 0, count, piece, more)
+
+
+def _linearised(
+    family: Family, block: Block, eta: Floats, mu: Floats, slope: Floats
+) -> tuple[Floats, Floats]:
+    target = (block.y - mu) / slope + (eta if block.offset is None else eta - block.offset)
+    roots = np.sqrt(weighted(slope * slope, block.weights) / family.variance(mu))
+    if not roots.min() > 0:  # As in R, rows with no weight or no slope drop out.
         target[roots == 0] = 0
-    return Survey(deviance, 0, count, block.reduced(reduction, target, roots), more)
+    return target, roots
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,10 +171,8 @@ def irls(
     empty = not (width if columns is None else len(columns))
     at = Iterate(family, fixed if empty else start)
     found = passes.run(at, True, opening)
-    if found.invalid or (at.coefficients is None and math.isnan(found.deviance)):
-        raise InputError(
-            f"cannot find valid starting values for the {family.link} link: please give `start`."
-        )
+    if found.invalid:
+        raise _no_start(family)
     opened, boundary = found.extra, empty
     for iteration in range(1, control.maxit + 1):
         before, previous = at, found.deviance
@@ -201,6 +211,12 @@ def irls(
     )
 
 
+def _no_start(family: Family) -> InputError:
+    return InputError(
+        f"cannot find valid starting values for the {family.link} link: please give `start`."
+    )
+
+
 @dataclass
 class _Passes:
     """Runs the passes. Once cross-products have proved unsafe, it keeps to triangles."""
@@ -222,6 +238,8 @@ class _Passes:
             self.reduction = Triangle
             triangle = self.run(at, True).piece.triangle()
         if not np.isfinite(triangle).all():
+            if at.coefficients is None:
+                raise _no_start(at.family)
             raise InputError("The working weights or responses are not finite: the fit diverged.")
         return triangle
 

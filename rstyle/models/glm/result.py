@@ -11,11 +11,13 @@ import pandas as pd
 from ...core.arithmetic import Floats
 from ...core.checks import check_choice, check_flag, check_number
 from ...core.families import Family
+from ...core.householder import Reflections
 from ...core.least_squares import LeastSquares
 from ...core.public import public
 from ...formula.call import Call
 from ...formula.observations import Block, Source
 from ...output.printable import printing_digits
+from ..lm.decomposition import reflected
 from ..lm.likelihood import LogLik
 from ..lm.prediction import Prediction, Predictor, partial_residuals, rows_to_predict, term_tables
 from ..lm.result import prior_weights
@@ -120,6 +122,9 @@ class Glm(GlmAnalysis):
     def y(self) -> Any:
         """The response, as a proportion for a binomial family."""
         return self.source.per_row(_response)
+
+    def _reflected(self, what: str) -> tuple[Reflections, pd.Index]:
+        return reflected(self.source, self.fit.irls.before.weighted_problem, self.control.tol, what)
 
     def nobs(self) -> int:
         return self.fit.irls.count

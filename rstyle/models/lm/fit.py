@@ -75,13 +75,14 @@ def weight_totals(block: Block) -> WeightTotals:
     return WeightTotals(len(positive), positive.sum(), np.log(positive).sum(), *extremes)
 
 
-def _target(block: Block) -> tuple[Floats, Floats | None]:
+def weighted_problem(block: Block) -> tuple[Floats, Floats | None]:
+    """The response less the offset, and the roots of the weights."""
     y = block.y if block.offset is None else (block.y.T - block.offset).T
     return y, None if block.weights is None else np.sqrt(block.weights)
 
 
 def _reduce(reduction: Reduction, block: Block) -> tuple[Any, WeightTotals]:
-    return block.reduced(reduction, *_target(block)), weight_totals(block)
+    return block.reduced(reduction, *weighted_problem(block)), weight_totals(block)
 
 
 def fit_linear(source: Source, tol: float) -> list[LinearFit]:
@@ -103,7 +104,7 @@ def fit_linear(source: Source, tol: float) -> list[LinearFit]:
 
 
 def _fit_block(block: Block, width: int, tol: float) -> list[LinearFit]:
-    y, roots = _target(block)
+    y, roots = weighted_problem(block)
     rows, weights = block.beside(y, roots), weight_totals(block)
     if roots is None:
         return [LinearFit(fit, weights, left) for fit, left in solve_rows(rows, width, tol)]

@@ -85,12 +85,11 @@ class MultipleLm(LinearModel, MultipleAnalysis):
 
     @cached_property
     def _names(self) -> list[str]:
-        """As in R, a response with no name takes its text in ``cbind``, or else a number."""
+        """As in R, responses with no names take their text in ``cbind``, or else a number."""
         names, left = self._columns or [""] * len(self.fits), self.terms.variables[0]
-        texts = [f"Y{j}" for j in range(1, len(names) + 1)]
-        if function_name(left) == "cbind" and len(children(left)) == len(names):
-            texts = [deparse(part) for part in children(left)]
-        return [name or text for name, text in zip(names, texts, strict=True)]
+        if not any(names) and function_name(left) == "cbind" and len(children(left)) == len(names):
+            return [deparse(part) for part in children(left)]
+        return [name or f"Y{number}" for number, name in enumerate(names, 1)]
 
     @cached_property
     def responses(self) -> list[Lm]:

@@ -13,6 +13,7 @@ from scipy.special import ndtri
 
 from ...core.arithmetic import Floats
 from ...core.checks import check_flag, check_number
+from ...core.householder import Reflections
 from ...core.least_squares import LeastSquares
 from ...core.names import r_spelling
 from ...core.public import public, unknown_argument
@@ -26,6 +27,7 @@ from ...frames.labels import labelled_matrix
 from ...output.numbers import percent_labels
 from ...output.printable import Printable
 from .arguments import chosen_positions, tail_share
+from .decomposition import Decomposition, compact, effects_of
 from .likelihood import LogLik, criteria
 
 
@@ -162,6 +164,10 @@ class Regression(FormulaModel):
         """The deviance."""
 
     @abstractmethod
+    def _reflected(self, what: str) -> tuple[Reflections, pd.Index]:
+        """The decomposition of the whole weighted design, and the labels of its rows."""
+
+    @abstractmethod
     def nobs(self) -> int:
         """The number of rows whose weight is not 0."""
 
@@ -189,6 +195,16 @@ class Regression(FormulaModel):
         """The triangular factor of the weighted design's columns that are not aliased."""
         names = self.names(complete=False)
         return labelled_matrix(self.solution.r.copy(), names, names)
+
+    @property
+    def effects(self) -> pd.Series:
+        """Q'y, for the Q of the weighted design."""
+        return effects_of(self._reflected("`effects`")[0], self.names())
+
+    @property
+    def qr(self) -> Decomposition:
+        """The QR decomposition of the weighted design."""
+        return compact(*self._reflected("`qr`"), self.names())
 
     @cached_property
     def column_sizes(self) -> tuple[Floats, Floats]:

@@ -11,6 +11,7 @@ import pandas as pd
 from ...core.arithmetic import Floats
 from ...core.checks import check_choice, check_flag, check_number
 from ...core.errors import InputError
+from ...core.householder import Reflections
 from ...core.least_squares import LeastSquares
 from ...core.public import public
 from ...formula.call import Call
@@ -18,7 +19,8 @@ from ...formula.observations import Block, Source
 from ...output.printable import printing_digits
 from .analysis import LmAnalysis
 from .arguments import tail_share
-from .fit import LinearFit, gaussian_log_likelihood
+from .decomposition import reflected
+from .fit import LinearFit, gaussian_log_likelihood, weighted_problem
 from .intervals import bounds, future_noise, t_multiple
 from .likelihood import LogLik
 from .prediction import Prediction, partial_residuals, rows_to_predict, term_tables
@@ -91,6 +93,9 @@ class Lm(LinearModel, LmAnalysis):
     def fitted_values(self) -> Any:
         """The fitted values of the rows that were used."""
         return self.source.per_row(self.fit.block_fitted)
+
+    def _reflected(self, what: str) -> tuple[Reflections, pd.Index]:
+        return reflected(self.source, weighted_problem, self.tol, what)
 
     def nobs(self) -> int:
         return self.fit.weights.count

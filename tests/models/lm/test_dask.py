@@ -151,6 +151,7 @@ def die_once(partition, folder):
         readings = len(list(folder.iterdir()))
         (folder / str(readings)).touch()
         if readings == 2:
+            distributed.get_worker()  # Raises anywhere but in a worker.
             os._exit(1)
     return partition
 
