@@ -68,21 +68,22 @@ class MultivariateTest:
             ]
 
             def row(products: Floats, count: int) -> list[float | None]:
-                f = np.trace(np.linalg.solve(self.shape, products)) / count / (spread.sum() / df)
+                explained = np.trace(np.linalg.solve(self.shape, products))
+                f = ratio(float(explained * df / spread.sum()), count)
                 corrections = (1, epsilon, min(1, adjusted))
                 tails = [f_tail(f, c * size * count, c * size * df) for c in corrections]
-                return [f, size * count, size * df, *tails]
+                return [f, size * count, size * df, *(tails if count else [math.nan] * 3)]
         else:
             names = [self.name, "approx F", "num Df", "den Df", "Pr(>F)"]
 
             def row(products: Floats, count: int) -> list[float | None]:
                 roots = eigh(products, error, eigvals_only=True)
                 statistic, odds, above, below = _statistic(self.name, roots, count, df)
-                f = odds * below / above
+                f = ratio(odds * below, above)
                 return [statistic, f, above, below, f_tail(f, above, below) if below > 0 else None]
 
         blank = [None] * len(names)
-        rows = [row(self._combined(h[0]), h[1]) if h and h[1] else blank for h in hypotheses]
+        rows = [row(self._combined(h[0]), h[1]) if h else blank for h in hypotheses]
         return dict(zip(names, zip(*rows, strict=True), strict=True)), notes
 
     def _check_rank(self, error: Floats) -> None:
@@ -104,12 +105,13 @@ def _statistic(name: str, roots: Floats, q: int, df: int) -> tuple[float, float,
         return trace, ratio(trace, fewer - trace), p * q, fewer * (df - p + fewer)
     if name == "Wilks":
         product = float(np.prod(1 / (1 + roots)))
-        power = math.sqrt(((p * q) ** 2 - 4) / (p * p + q * q - 5)) if p * q > 2 else 1
+        square = ((p * q) ** 2 - 4) / (p * p + q * q - 5) if p * p + q * q > 5 else 1
+        power = math.sqrt(square) if square > 0 else math.nan
         below = (df - (p - q + 1) / 2) * power - (p * q - 2) / 2
         return product, ratio(1, product ** (1 / power)) - 1, p * q, below
     if name == "Roy":
         return roots[-1], roots[-1], more, df - more + q
-    return roots.sum(), roots.sum() / fewer, p * q, fewer * (df - p - 1) + 2
+    return roots.sum(), ratio(float(roots.sum()), fewer), p * q, fewer * (df - p - 1) + 2
 
 
 def read_test(

@@ -116,10 +116,12 @@ def _moves(operator: str, terms: Sequence[Term], table: AnovaTable) -> list[Move
 
 def _path_table(path: Sequence[tuple[str, float, float, float]], name: str) -> pd.DataFrame:
     labels, dfs, deviances, criteria = zip(*path, strict=True)
+    changes = np.abs(np.diff(deviances, prepend=np.nan))
+    changes[changes < 1e-12 * np.array(deviances)] = 0  # Dropping an aliased term changes nothing.
     columns = {
         "Step": labels,
         "Df": np.diff(dfs, prepend=np.nan),
-        "Deviance": np.abs(np.diff(deviances, prepend=np.nan)),
+        "Deviance": changes,
         "Resid. Df": np.array(dfs),
         "Resid. Dev": np.array(deviances),
         name: np.array(criteria),
