@@ -12,12 +12,12 @@ import numpy as np
 
 from ...core.arithmetic import Bools, Floats
 from ...core.families import Family, weighted
+from ...core.least_squares import HARMLESS_INFLATION
 from ...core.threads import parallel_map, spans, stop_if_abandoned
 from ...formula.observations import Block, Source, added
 from .convergence import is_extreme
 from .fit import Control, Iterate
 
-_HARMLESS_INFLATION = 1e5
 _CHUNK_CELLS = 1 << 16
 _PAIR_CELLS = 1 << 22
 _upper = lru_cache(maxsize=8)(np.triu_indices)
@@ -97,7 +97,7 @@ def _step(
         inverse = np.linalg.inv(system * scales[:, :, None] * scales[:, None, :])
     except np.linalg.LinAlgError:
         inverse = np.full_like(system, np.nan)
-    safe = (np.abs(inverse) < _HARMLESS_INFLATION).all(axis=(1, 2))
+    safe = (np.abs(inverse) < HARMLESS_INFLATION).all(axis=(1, 2))
     targets: Any = free * scales * (sums.targets - _times(products, held))
     at = np.where(free, scales * _times(inverse, targets), held)
     if before is None:
