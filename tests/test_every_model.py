@@ -212,5 +212,5 @@ def test_fits_from_several_threads_agree_with_serial_ones():
 
 @every_predictor
 def test_predict_refuses_a_misspelt_argument(name):
-    with pytest.raises(TypeError, match="no argument 'data'. Did you mean 'new"):
+    with pytest.raises(TypeError, match=r"no argument 'data'\. Did you mean 'new"):
         r.predict(MODELS[name](training()), data=training())

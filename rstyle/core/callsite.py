@@ -9,6 +9,7 @@ import ast
 import dis
 import inspect
 import linecache
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -33,7 +34,7 @@ class TypedArgument(NamedTuple):
 
 class _Site(NamedTuple):
     code: CodeType  # Held so that its id, which is the key, stays unique.
-    call: ast.Call | None
+    calls: tuple[ast.Call, ...]
     loaded_names: tuple[str, ...]
 
 
@@ -44,7 +45,8 @@ def typed_arguments() -> list[TypedArgument]:
     """The arguments of the running public function, in its signature's order, `self` included."""
     function, args, kwargs = current_invocation()
     site = _site(caller_frame())
-    nodes = _nodes(site.call, function, len(args), kwargs)
+    matches = [m for call in site.calls if (m := _nodes(call, function, len(args), kwargs))]
+    nodes = matches[0] if len(matches) == 1 else None
     positional, order = _parameters(function)
     names: list[str | None] = [*positional[: len(args)], *[None] * (len(args) - len(positional))]
     values = [*args, *kwargs.values()]
@@ -63,11 +65,9 @@ def _parameters(function: Callable[..., Any]) -> tuple[list[str], dict[str | Non
 
 
 def _nodes(
-    call: ast.Call | None, function: Callable[..., Any], count: int, kwargs: dict[str, Any]
+    call: ast.Call, function: Callable[..., Any], count: int, kwargs: dict[str, Any]
 ) -> list[ast.expr | None] | None:
     """The node of each argument, or None if `call` is not a call of `function`."""
-    if call is None:
-        return None
     callee = (
         call.func.attr if isinstance(call.func, ast.Attribute) else getattr(call.func, "id", "")
     )
@@ -103,15 +103,21 @@ def _read_site(frame: FrameType) -> _Site:
     code = frame.f_code
     first, last, start, end = next(islice(code.co_positions(), frame.f_lasti // 2, None))
     if first is None or last is None or start is None or end is None:
-        return _Site(code, None, ())
+        return _Site(code, (), ())
     with suppress(SyntaxError, ValueError, IndexError):
         lines = [line.encode() for line in _source_lines(frame)[first - 1 : last]]
         lines[-1] = lines[-1][:end]
         lines[0] = lines[0][start:]
-        node = ast.parse(b"(" + b"".join(lines) + b")", mode="eval").body
-        if isinstance(node, ast.Call):
-            names = [part.id for part in ast.walk(node) if isinstance(part, ast.Name)]
-            return _Site(code, node, tuple(names))
+        text = b"".join(lines)
+        # Older versions of pytest place every call in an `assert` at the whole statement.
+        is_assert = re.match(rb"assert\b", text)
+        node = ast.parse(text).body[0] if is_assert else ast.parse(b"(%b)" % text, mode="eval").body
+        if isinstance(node, ast.Call | ast.Assert):
+            parts = list(ast.walk(node))
+            calls = [
+                part for part in (parts if is_assert else [node]) if isinstance(part, ast.Call)
+            ]
+            return _Site(code, tuple(calls), tuple(p.id for p in parts if isinstance(p, ast.Name)))
     loaded = [
         name
         for step in dis.get_instructions(code)
@@ -121,7 +127,7 @@ def _read_site(frame: FrameType) -> _Site:
         and (step.positions.lineno or 0, step.positions.col_offset or 0) >= (first, start)
         for name in (step.argval if isinstance(step.argval, tuple) else [step.argval])
     ]
-    return _Site(code, None, tuple(loaded))
+    return _Site(code, (), tuple(loaded))
 
 
 def _source_lines(frame: FrameType) -> list[str]:

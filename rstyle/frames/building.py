@@ -1,5 +1,6 @@
 """Making pandas DataFrames."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -38,7 +39,9 @@ def column_array(column: Vector) -> Any:
     """A vector as a frame's column. Text takes pandas' own type, each distinct string made once."""
     if column.kind != "character":
         return column.to_array()
-    return pd.Series([*column.levels, None]).array.take(column.values)
+    return pd.Series([*column.levels, math.nan] if column.levels else [None]).array.take(
+        column.values
+    )
 
 
 def as_data_frame(data: object, name: str = "data") -> pd.DataFrame:

@@ -225,7 +225,8 @@ def pairs(variables: Variables, marks: Marks, main: str | None, rows: Any, ax: A
                 axis.set_major_locator(MaxNLocator(3, prune="both") if is_outer else NullLocator())
         if ax is None:  # A fixed grid: solving a layout for so many panels takes seconds.
             figure.set_layout_engine("none")  # type: ignore[union-attr]
-            figure.subplots_adjust(0.07, 0.06, 0.98, 0.93 if main else 0.98, 0.08, 0.08)
+            margins = {"left": 0.07, "bottom": 0.06, "right": 0.98, "top": 0.93 if main else 0.98}
+            axes[0].get_gridspec().update(**margins, wspace=0.08, hspace=0.08)  # type: ignore[union-attr]
         if main:
             figure.suptitle(main, fontweight="bold")
     return np.array(axes, dtype=object).reshape(count, count)

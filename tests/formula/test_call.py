@@ -97,7 +97,8 @@ def test_ipython_kernel_shows_text_and_figures():
         client.wait_for_ready(timeout=120)
         run(START)
         expected = str(rstyle.summary(lm("dist~speed", cars.head(20), weights="1/speed")))
-        assert run(f"summary({FIT})") == [{"text/plain": expected}]
+        # IPython drops the empty line that ends any repr.
+        assert run(f"summary({FIT})") == [{"text/plain": expected.removesuffix("\n")}]
         assert ["image/png" in item for item in run(f"plot(cars); abline({FIT});")] == [True]
     finally:
         client.stop_channels()

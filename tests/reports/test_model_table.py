@@ -21,7 +21,7 @@ def test_models_of_different_kinds_side_by_side():
     assert rows[0] == ["Model", "1", "Model", "2", "Model", "3"]
     assert ["wt", "-0.353***", "-8.083**"] in rows
     assert ["(0.067)", "(3.069)"] in rows
-    assert ["R-squared", "0.480"] in rows
+    assert ["Observations", "32", "32", "32"] in rows
 
 
 @pytest.mark.parametrize(
