@@ -262,7 +262,7 @@ class KMeans(Printable):
         names = None
         if self._has_row_names and self._x.index is not None:
             names = label_texts(self._x.index[: shown_count(len(self._x))])
-        explained = self.betweenss / self.totss if self.totss else np.nan
+        explained = 100 * self.betweenss / self.totss if self.totss else np.nan
         return format_kmeans(
             self._partition, self._x.columns, names, explained, printing_digits(digits)
         )

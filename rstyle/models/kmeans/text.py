@@ -32,7 +32,7 @@ def format_kmeans(
     explained: float,
     digits: int,
 ) -> str:
-    """R's ``print.kmeans``. `explained` is the share of the sum of squares between clusters."""
+    """R's ``print.kmeans``. `explained` is the percentage of the sum of squares between clusters."""
     sizes = ", ".join(map(str, partition.sizes.tolist()))
     clusters = Vector("integer", partition.labels + 1)
     components = Vector("character", np.arange(len(_COMPONENTS)), None, _COMPONENTS)
@@ -60,7 +60,7 @@ def format_summary(summary: "KMeansSummary", digits: int) -> str:
         format_numbers(summary.radius.tolist(), digits, na="NaN"),
     ]
     squares = [summary.betweenss, summary.tot_withinss, summary.totss]
-    shares = [_percent(part / summary.totss if summary.totss else math.nan) for part in squares]
+    shares = [_percent(100 * part / summary.totss if summary.totss else math.nan) for part in squares]
     columns = list(summary.centers.columns) if summary.centers.attrs["colnames"] else None
     return (
         f"K-means clustering of {_counted(int(summary.size.sum()), 'row')} on "
@@ -88,8 +88,8 @@ def _numbers(k: int) -> list[str]:
     return [str(number) for number in range(1, k + 1)]
 
 
-def _percent(share: float) -> str:
-    return "NaN" if math.isnan(share) else f"{100 * share:.1f}"
+def _percent(value: float) -> str:
+    return "NaN" if math.isnan(value) else f"{value:.1f}"
 
 
 def _counted(count: int, noun: str) -> str:
