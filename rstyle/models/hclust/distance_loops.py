@@ -41,6 +41,11 @@ def _with_gap(metric: int, total: float, gap: float) -> float:
 
 
 @inner
+def _raised(value: float, power: float) -> float:
+    return value * value if power == 2 else value**power  # R squares by multiplying.
+
+
+@inner
 def _plain_tile(columns: Floats, metric: int, point: int, start: int, totals: Floats) -> None:
     """Distances from `point` to the points from `start` on, four variables at a time."""
     for k in range(len(totals)):
@@ -88,7 +93,7 @@ def _general_tile(source: Source, point: int, start: int, totals: Floats, used: 
             for k in range(len(totals)):
                 gap = abs(others[k] - own)
                 if metric == MINKOWSKI:
-                    gap = gap * gap if power == 2 else gap**power
+                    gap = _raised(gap, power)
                 totals[k] = _with_gap(metric, totals[k], gap if gap == gap else 0.0)
                 used[k] += gap == gap
     for k in range(len(totals)):
@@ -101,7 +106,7 @@ def _general_tile(source: Source, point: int, start: int, totals: Floats, used: 
             if metric == EUCLIDEAN:
                 totals[k] = np.sqrt(totals[k])
             elif metric == MINKOWSKI:
-                totals[k] **= 1 / power
+                totals[k] = _raised(totals[k], 1 / power)
 
 
 @compiled
