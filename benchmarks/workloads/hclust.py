@@ -63,7 +63,7 @@ _AFTER_FITTING = {
     "hclust of stored distances": (
         lambda d, **_: hclust(d).height[-1],
         "tail(hclust(d)$height, 1)",
-        {"fastcluster": lambda d, **_: fastcluster.linkage(d.values)[-1, 2]},
+        {"fastcluster": lambda d, **_: fastcluster.linkage(d.values, "complete")[-1, 2]},
     ),
     "cutree": (lambda tree, **_: cutree(tree, 4), "cutree(tree, 4)", {}),
     "cophenetic": (lambda tree, **_: cophenetic(tree)[0], "cophenetic(tree)[1]", {}),
