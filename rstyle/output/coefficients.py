@@ -25,7 +25,7 @@ def stars_legend() -> str:
     codes = "0 " + " ".join(f"{single_quoted(code)} {bound}" for bound, code in _STARS)
     width = settings().width
     if width < len(codes):
-        lines = "".join(f"  {line}\n" for line in wrapped(codes, width - 2))
+        lines = "".join(f"  {line}\n" for line in wrapped(codes, width - 4))
         return f"---\nSignif. codes:  \n{lines}"
     fits = len("Signif. codes:  ") + len(codes) <= width
     return f"---\nSignif. codes:  {'' if fits else chr(10)}{codes}\n"

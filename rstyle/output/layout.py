@@ -54,15 +54,17 @@ def grid(
     *,
     right: bool = True,
     gap: int = 1,
+    margin: int = 0,
     titles: tuple[str, str] | None = None,
 ) -> str:
     """A matrix, in as many blocks of columns as the page needs.
 
     Missing column names become ``[,1]``. `titles` names the two dimensions, as in a table.
+    The row names take at least `margin` columns.
     """
     if column_names is None:
         column_names = [f"[,{j}]" for j in range(1, len(columns) + 1)]
-    margin, corner = widest(row_names), ""
+    margin, corner = max(margin, widest(row_names)), ""
     if titles is not None:
         corner = titles[0]
         indent = max(2, display_width(corner) - margin)

@@ -17,7 +17,7 @@ class Progress:
     def __init__(self, description: str, total: float | None = None, unit: str = "step") -> None:
         self._style = {"desc": description, "total": total, "unit": unit}
         self._started = time.monotonic()
-        self._done = 0.0
+        self._done: float = 0
         self._bar: Any = None
         self._lock = threading.Lock()
 

@@ -107,13 +107,16 @@ def matrix_text(
         return "<0 x 0 matrix>\n"
     count = shown_rows(rows, len(columns))
     cells = [format_cells(column.take(slice(count)), digits, quote=quote) for column in columns]
+    margin = 0
     if row_names is None:
-        row_names = padded([f"[{i},]" for i in range(1, count + 1)], len(str(rows + 1)) + 3)
+        margin = len(str(rows + 1)) + 3
+        row_names = padded([f"[{i},]" for i in range(1, count + 1)], margin)
     body = grid(
         cells,
         [escaped(name) for name in row_names[:count]],
         None if column_names is None else [escaped(name) for name in column_names],
         right=right or not (columns and columns[0].is_text),
+        margin=margin,
     )
     return body + _omitted(rows - count, "row" if rows - count == 1 else "rows")
 

@@ -18,6 +18,7 @@ said <- character()
 km <- withCallingHandlers(
   kmeans(x, centers, iter.max = iter_max, nstart = nstart, algorithm = algorithm, trace = trace),
   warning = function(w) said <<- c(said, conditionMessage(w)))
+stopifnot(km$size > 0)  # A departure from R: rstyle never returns an empty cluster.
 writeLines(sort(unique(said), method = "radix"))
 print(km)
 numbers <- c(km$centers, km$withinss, km$totss, km$tot.withinss, km$betweenss, runif(1))

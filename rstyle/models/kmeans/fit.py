@@ -18,7 +18,7 @@ from . import loops
 from .algorithms import lloyd, macqueen
 from .cells import LARGEST_CELL, check_range, copy_rows, row_blocks
 from .hartigan_wong import hartigan_wong, small_hartigan_wong
-from .partition import Partition, report_faults
+from .partition import Partition, empty_cluster_error, report_faults
 from .state import State
 from .text import Trace
 
@@ -105,7 +105,10 @@ def _best(partitions: Iterable[Partition]) -> Partition:
         report_faults(partition)
         return float(np.add.accumulate(partition.within, dtype=np.longdouble)[-1])
 
-    return min(partitions, key=total)
+    best = min(partitions, key=total)
+    if not best.sizes.all():  # R's Lloyd and MacQueen return it, with NaN for a centre.
+        raise empty_cluster_error(best)
+    return best
 
 
 def nearest_centres(new: Matrix, centres: Floats) -> Vector:

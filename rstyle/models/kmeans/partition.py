@@ -21,13 +21,18 @@ class Partition(NamedTuple):
     fault: int | None
 
 
+def empty_cluster_error(partition: Partition) -> InputError:
+    """The error for a partition in which a cluster has no rows."""
+    return InputError(
+        f"Cluster {partition.sizes.argmin() + 1} is an empty cluster: no row is nearest to its "
+        "centre. Try a better set of initial `centers`."
+    )
+
+
 def report_faults(partition: Partition) -> None:
     """Give R's error or warnings for one start."""
     if partition.fault == EMPTY_CLUSTER:
-        raise InputError(
-            f"Cluster {partition.sizes.argmin() + 1} is an empty cluster: no row is nearest to its "
-            "centre. Try a better set of initial `centers`."
-        )
+        raise empty_cluster_error(partition)
     if 0 in partition.sizes.tolist():
         warn("empty cluster: try a better set of initial centers")
     if partition.fault == OUT_OF_ITERATIONS:

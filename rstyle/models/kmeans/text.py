@@ -11,7 +11,6 @@ from ...core.arithmetic import Floats
 from ...core.vectors import Vector
 from ...output.layout import grid
 from ...output.numbers import format_numbers
-from ...output.strings import escaped
 from ...output.values import matrix_text, vector_text
 from .partition import OUT_OF_ITERATIONS, OUT_OF_QUICK_STEPS, Partition
 
@@ -60,7 +59,9 @@ def format_summary(summary: "KMeansSummary", digits: int) -> str:
         format_numbers(summary.radius.tolist(), digits, na="NaN"),
     ]
     squares = [summary.betweenss, summary.tot_withinss, summary.totss]
-    shares = [_percent(100 * part / summary.totss if summary.totss else math.nan) for part in squares]
+    shares = [
+        _percent(100 * part / summary.totss if summary.totss else math.nan) for part in squares
+    ]
     columns = list(summary.centers.columns) if summary.centers.attrs["colnames"] else None
     return (
         f"K-means clustering of {_counted(int(summary.size.sum()), 'row')} on "
@@ -77,9 +78,6 @@ def format_summary(summary: "KMeansSummary", digits: int) -> str:
 
 
 def _means(centres: Floats, columns: Sequence[str] | None, digits: int) -> str:
-    if np.isnan(centres).any():  # An empty cluster's mean is NaN, which a Vector would call NA.
-        cells = [format_numbers(column, digits, na="NaN") for column in centres.T.tolist()]
-        return grid(cells, _numbers(len(centres)), columns and [escaped(name) for name in columns])
     vectors = [Vector("double", column) for column in centres.T]
     return matrix_text(vectors, _numbers(len(centres)), columns, digits=digits)
 

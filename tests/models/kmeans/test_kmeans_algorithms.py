@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from rstyle import kmeans, predict, set_seed
+from rstyle import RStyleError, kmeans, predict, set_seed
 from rstyle.models.kmeans import fit, state
 from rstyle.output import progress
 
@@ -71,12 +71,12 @@ def test_predict_takes_the_first_nearest_centre(form, width):
     np.testing.assert_array_equal(predict(km, x), plain_nearest(x, start) + 1)
 
 
-def test_an_empty_cluster_attracts_no_row():
+@pytest.mark.filterwarnings("ignore:empty cluster")
+def test_an_empty_cluster_attracts_no_row_and_is_refused():
     x, start = problem()
-    start[[0, 2, 3, 5]] += 100
-    km = kmeans(x, start, iter_max=200, algorithm="Lloyd")
-    np.testing.assert_array_equal(km.cluster, plain_lloyd(x, start, 200)[0])
-    np.testing.assert_array_equal(predict(km, x), km.cluster)
+    start[[2, 3, 5]] += 100
+    with pytest.raises(RStyleError, match="Cluster 3 is an empty cluster"):
+        kmeans(x, start, iter_max=200, algorithm="Lloyd")
 
 
 def test_no_single_transfer_improves_on_hartigan_wong():

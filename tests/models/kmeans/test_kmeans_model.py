@@ -48,6 +48,8 @@ def km():
         ([[1, 2]], 10**15, {}, "but `x` has only 1 distinct row."),
         (LINE, 4, {}, "Hartigan-Wong needs more rows than clusters."),
         (LINE, [1, 90], {}, "Cluster 2 is an empty cluster: no row is nearest to its centre."),
+        (LINE, [1, 90], {"algorithm": "Lloyd"}, "Cluster 2 is an empty cluster"),
+        (LINE, [1, 90], {"algorithm": "MacQueen"}, "Cluster 2 is an empty cluster"),
         (LINE, [1, 90], {"trace": 1}, "Cluster 2 is an empty cluster"),
         (LINE, [0.0, 3, -0.0], {}, "`centers` must be distinct, but row 3 repeats an earlier one."),
         (LINE, [1, 2, 3, 4, 5], {}, "`centers` has 5 rows, but `x` has only 4."),
@@ -84,9 +86,6 @@ def test_warnings_are_rs_and_come_for_each_start():
     assert warnings_of(noise, 3) == ["Quick-TRANSfer stage steps exceeded maximum (= 1500000)"]
     assert warnings_of(noise, 3, 2, 2, "Lloyd") == ["did not converge in 2 iterations"] * 2
     assert warnings_of(noise[:200], 6, 1) == ["did not converge in 1 iteration"]
-    assert warnings_of(LINE, [1, 90], algorithm="MacQueen") == [
-        "empty cluster: try a better set of initial centers"
-    ]
     assert warnings_of(FAITHFUL, 2) == []
 
 
