@@ -194,9 +194,10 @@ def qt(p: Any, df: Any, *, lower_tail: bool = True, log_p: bool = False) -> Any:
     """
 
     def inverse(lower: bool, p: Floats, df: Floats) -> Floats:
-        size = np.abs(np.where(df == np.inf, special.ndtri(p), special.stdtrit(df, p)))
-        size = np.where(df > 0, np.select([p == 0, p == 0.5], [np.inf, 0], size), np.nan)
-        return -size if lower else size
+        # Both sides of the beta quantile are found, so that neither loses digits near 1.
+        odds = special.betainccinv(0.5, df / 2, 2 * p) / special.betaincinv(df / 2, 0.5, 2 * p)
+        size = np.where(df == np.inf, -special.ndtri(p), np.sqrt(df * odds))
+        return (-size if lower else size) + 0.0
 
     return _quantile(inverse, lower_tail, log_p, p=p, df=df)
 

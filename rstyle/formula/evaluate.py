@@ -194,7 +194,7 @@ class Evaluator:
         return vector(result) if len(picks[1]) == 1 else result
 
     def _called(self, name: str, expr: Apply) -> Value:
-        own = self._own_function(name)
+        own = self.own_function(name)
         if own is None and name != "cbind" and name not in FUNCTIONS:
             hint = suggestion(name.rpartition(".")[2], [*FUNCTIONS, "cbind"])
             raise FormulaError(f"there is no function `{name}`.{hint}")
@@ -237,7 +237,7 @@ class Evaluator:
                 kwargs[key.replace(".", "_")] = argument
         return as_variable(function(*args, **kwargs), name)
 
-    def _own_function(self, name: str) -> Callable[..., Any] | None:
+    def own_function(self, name: str) -> Callable[..., Any] | None:
         """The caller's function. One of R's names means R's, unless the caller defined it anew."""
         if name not in self.memory.functions:
             found = self.caller.get(name)

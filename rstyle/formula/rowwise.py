@@ -61,7 +61,7 @@ def _check_setting(owner: Expr, setting: Expr, evaluate: Evaluator) -> None:
 
 
 def _check_call(name: str, call: Apply, evaluate: Evaluator) -> None:
-    own = evaluate._own_function(name)
+    own = evaluate.own_function(name)
     if own is not None and not (isinstance(own, np.ufunc) and own.signature is None):
         raise InputError(
             f"`{deparse(call)}` cannot be used with a Dask frame, since `{name}` may depend on the "
