@@ -49,7 +49,17 @@ def classification(name, data, target, kernel="radial", huge=False):
 
     r = f"mean(fitted(svm(y ~ ., data = d, kernel = '{kernel}')) == y)"
     # scikit-learn orders the classes otherwise, and so breaks tied votes otherwise.
-    return Workload(name, data, ours, r, {"scikit-learn": theirs}, target, 0.02, E1071, huge=huge)
+    return Workload(
+        name,
+        data,
+        ours,
+        r,
+        {"scikit-learn": theirs},
+        target=target,
+        tolerance=0.02,
+        r_setup=E1071,
+        huge=huge,
+    )
 
 
 def regression_peer(x, y, **_):
@@ -71,7 +81,9 @@ def tuning(name, data, gamma, cost, target):
     r = "set.seed(1); tune.svm(y ~ ., data = d, gamma = gamma, cost = cost)$best.performance"
     inputs = {"gamma": gamma, "cost": cost}
     peers = {"GridSearchCV": theirs}
-    return Workload(name, lambda rng: data(rng) | inputs, ours, r, peers, target, r_setup=E1071)
+    return Workload(
+        name, lambda rng: data(rng) | inputs, ours, r, peers, target=target, r_setup=E1071
+    )
 
 
 def iris(_):
@@ -123,9 +135,9 @@ WORKLOADS = [
         lambda d, **_: fitted(svm("y ~ .", data=d)),
         "fitted(svm(y ~ ., data = d))",
         {"scikit-learn": regression_peer},
-        2,
-        1e-3,
-        E1071,
+        target=2,
+        tolerance=1e-3,
+        r_setup=E1071,
     ),
     classification("svm linear kernel, 5,000 × 20", noisy(5000, 20), 2, "linear"),
     classification("svm ten classes, 5,000 × 20", noisy(5000, 20, classes=10), 2),
@@ -135,10 +147,10 @@ WORKLOADS = [
         lambda fit, new, **_: np.mean(predict(fit, new) == "c00"),
         "mean(predict(fit, new) == 'c00')",
         {"scikit-learn": lambda peer, new, **_: np.mean(peer.predict(new) == 0)},
-        2,
-        1e-3,
-        E1071 + "; fit <- svm(x, y)",
-        trained,
+        target=2,
+        tolerance=1e-3,
+        r_setup=E1071 + "; fit <- svm(x, y)",
+        prepare=trained,
     ),
     classification("svm wide, 500 × 2,000", noisy(500, 2000), 2),
     classification("svm 40 classes, 2,000 × 8", noisy(2000, 8, classes=40), 2),

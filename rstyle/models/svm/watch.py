@@ -58,7 +58,8 @@ class Watch:
             try:
                 future.set_result(run())
             except BaseException as error:
-                future.set_exception(error)
+                if not self.signals[STOP]:  # An unwanted traceback would keep the cache alive.
+                    future.set_exception(error)
 
         try:
             threading.Thread(target=copy_context().run, args=[report], daemon=True).start()
