@@ -1,6 +1,6 @@
 """Training on scaled arrays, for any type and number of classes, and predicting from the result."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, combinations, groupby
@@ -19,6 +19,7 @@ from .settings import Settings
 from .watch import Watch
 
 _THREADED_ROWS = 400
+_SMALL_CELLS = 1 << 15
 _BLOCK_CELLS = 1 << 22
 _FEW_CLASSIFIERS = 10
 
@@ -182,12 +183,12 @@ def train(sample: Sample, batch: Sequence[Settings], watch: Watch) -> Machine:
     if batch[0].has_classes:
         return _train_classes(sample, batch, watch)
 
-    def solve(_: None) -> Solution:
+    def solve(_: int) -> Solution:
         if batch[0].is_regression:
             return regress(sample.x, sample.y, batch, watch)
         return enclose(sample.x, batch, watch)
 
-    ((coefs, rho, iterations, converged),) = watch.map(solve, [None])
+    ((coefs, rho, iterations, converged),) = _solve_each(solve, 1, sample, batch[0], watch)
     index = np.flatnonzero(coefs.any(axis=0))
     results = coefs[:, index, None], rho[:, None], iterations[:, None], converged
     return Machine(batch, np.empty(0, dtype=int), index, [], sample.x[index], *results)
@@ -196,6 +197,14 @@ def train(sample: Sample, batch: Sequence[Settings], watch: Watch) -> Machine:
 def is_worth_threads(sample: Sample, settings: Settings) -> bool:
     """Whether to fit pieces side by side. The user's own kernel need not be safe on threads."""
     return len(sample.x) >= _THREADED_ROWS and settings.kernel.function is None
+
+
+def _solve_each(
+    solve: Callable[[int], Any], count: int, sample: Sample, settings: Settings, watch: Watch
+) -> list[Any]:
+    if len(sample.x) < _THREADED_ROWS and count * sample.x.size < _SMALL_CELLS:
+        return watch.try_here(solve, range(count))
+    return watch.map(solve, range(count), is_worth_threads(sample, settings))
 
 
 def _train_classes(sample: Sample, batch: Sequence[Settings], watch: Watch) -> Machine:
@@ -220,7 +229,7 @@ def _train_classes(sample: Sample, batch: Sequence[Settings], watch: Watch) -> M
         rho[:, number], iterations[:, number] = solution.rho, solution.iterations
         return solution.converged
 
-    converged = all(watch.map(solve, range(len(sides)), is_worth_threads(sample, batch[0])))
+    converged = all(_solve_each(solve, len(sides), sample, batch[0], watch))
     is_support: Any = coefs.any(axis=(0, 2))
     supports = [rows[is_support[rows]] for rows in members]
     index, counts = np.concatenate(supports), [len(rows) for rows in supports]

@@ -20,7 +20,7 @@ from numba import njit, types
 from numba.extending import intrinsic
 
 from .kernel_loops import INNER, OPTIONS, cached_row
-from .watch import ITERATIONS, STOP
+from .watch import ALLOWANCE, ITERATIONS, STOP
 from .workspace import BETA, DIAGONAL, HIGH, LOW, SCORE, TARGET, RowCache, Variables
 
 _RISE, _FALL = 1, 2  # Shifted two bits up for the second group.
@@ -233,6 +233,8 @@ def solve(
             countdown -= 1
             if not countdown:
                 signals[ITERATIONS] += period
+                if signals[ITERATIONS] > signals[ALLOWANCE]:
+                    signals[STOP] = 1
                 countdown, shrink = period + shrinking, shrinking
                 if shrinking:
                     if not near_end and gap <= 10 * tolerance:

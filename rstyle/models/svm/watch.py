@@ -18,7 +18,9 @@ from ...output.progress import Progress
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-STOP, ITERATIONS = range(2)
+STOP, ITERATIONS, ALLOWANCE = range(3)
+_UNLIMITED = np.iinfo(np.int64).max
+_BRIEF_ITERATIONS = 50_000
 _GLANCE = 0.1
 
 
@@ -26,7 +28,7 @@ class Watch:
     """Watches over one job. The bar counts the solver's iterations, unless it is told not to."""
 
     def __init__(self, progress: Progress | None = None, counts_iterations: bool = True) -> None:
-        self.signals = np.zeros(2, dtype=np.int64)
+        self.signals = np.array([0, 0, _UNLIMITED], dtype=np.int64)
         self.workers = 1  # The most threads at work at once, which share the kernel cache's memory.
         self._progress, self._counts_iterations = progress, counts_iterations
         self._caller, self._shown = threading.current_thread(), 0
@@ -70,6 +72,19 @@ class Watch:
         except BaseException:
             self.signals[STOP] = 1
             raise
+
+    def try_here(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """As `map`, for a small job that can be begun again. Mostly it ends with no thread made."""
+        if threading.current_thread() is self._caller:
+            self.signals[ALLOWANCE] = self.signals[ITERATIONS] + _BRIEF_ITERATIONS
+            try:
+                return [function(item) for item in items]
+            except KeyboardInterrupt:
+                if not self.signals[STOP]:  # The user's own, and not the end of the allowance.
+                    raise
+            finally:
+                self.signals[[STOP, ALLOWANCE]] = 0, _UNLIMITED
+        return self.map(function, items, parallel=False)
 
     def _show(self) -> None:
         if self._progress is not None:

@@ -61,6 +61,14 @@ def test_memory_is_bounded_by_the_cache_size():
     assert peak < 15e6  # The whole matrix would take 144 MB.
 
 
+def test_a_small_job_that_proves_long_is_begun_again(monkeypatch):
+    x, y = problem(90)
+    expected = svm(x, y, cost=100)
+    monkeypatch.setattr(watch, "_BRIEF_ITERATIONS", 1)
+    assert expected.iterations.max() > 90
+    assert (svm(x, y, cost=100).coefs == expected.coefs).all()
+
+
 def test_the_limit_of_iterations_warns(monkeypatch):
     monkeypatch.setattr(dual, "MOST_ITERATIONS", 1)
     with pytest.warns(RStyleWarning, match="limit of iterations"):

@@ -41,7 +41,7 @@ class Table:
 
 def rows_of(x: Any, rows: Ints) -> Any:
     """Some rows of a pandas object, an array or a sparse matrix."""
-    return x.iloc[rows] if isinstance(x, pd.DataFrame | pd.Series) else x[rows]
+    return x.take(rows) if isinstance(x, pd.DataFrame | pd.Series) else x[rows]
 
 
 def formula_table(formula: object, data: object, name: str) -> Table:
