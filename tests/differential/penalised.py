@@ -164,7 +164,8 @@ def first_difference(ours, theirs):
         # Each fit's coefficients count against the largest of that fit.
         largest = abs(b).max(axis=(0, 2), keepdims=True) if a.ndim == 3 else abs(b).max()
         scale = abs(b) if name in ("lambda", "cvm", "cvsd") else largest
-        excess = abs(a - b) - DIGITS * scale - 1e-12 * abs(b).max()
+        rounding = 1e-14 if name == "dev_ratio" else 1e-12 * abs(b).max()  # It is 1 less a ratio.
+        excess = abs(a - b) - DIGITS * scale - rounding
         if not (excess <= 0).all():
             at = np.unravel_index(excess.argmax(), a.shape)
             return f"{name}{list(map(int, at))} is {a[at]:.9g}, and R's is {b[at]:.9g}"
