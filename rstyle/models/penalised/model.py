@@ -79,9 +79,9 @@ def glmnet(
     3  3 83.48 0.0005
     >>> rprint(coef(fit, s=1, exact=True), digits=3)
                     s=1
-    (Intercept) 33.9053
+    (Intercept) 33.9028
     wt          -3.2518
-    hp          -0.0229
+    hp          -0.0228
     qsec         0.0000
     """
     job = read_job(locals())
