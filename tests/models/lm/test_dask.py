@@ -3,6 +3,7 @@
 import os
 import pickle
 import warnings
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -41,7 +42,7 @@ FRAME = make_frame()
 
 
 def partitioned(frame=FRAME, edges=(0, 100, 100, 200, 250, 450, 600)):
-    parts = [frame.iloc[a:b] for a, b in zip(edges, edges[1:], strict=False)]
+    parts = [frame.iloc[a:b] for a, b in pairwise(edges)]
     return dd.from_delayed([dask.delayed(part) for part in parts], meta=frame.iloc[:0])
 
 
