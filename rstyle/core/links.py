@@ -183,4 +183,4 @@ class InverseSquare(Link):
         return all_positive(eta)
 
 
-LINKS = {link.name: link() for link in Link.__subclasses__()}  # type: ignore[abstract]
+LINKS = {link.name: link() for link in Link.__subclasses__()}

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..core.arithmetic import Floats, Ints
 from ..core.families import weighted
@@ -29,7 +30,7 @@ class SparseTerm(NamedTuple):
     places: Ints
     values: Floats | None
 
-    def sums(self, values: Floats | None) -> Floats:
+    def sums(self, values: Floats | None) -> NDArray[Any]:
         """The product of each of the term's columns with a vector, or with None for ones."""
         products = self.values if values is None else weighted(values, self.values)
         return np.bincount(self.places, products, self.span.stop - self.span.start + 1)[1:]
@@ -160,7 +161,7 @@ class DesignBlock:
         if reduction is Triangle or not self.layout.sparse:
             return reduction.of(self.beside(response, roots))
         rows, width = self._dense_beside(response, roots), self.layout.design.shape[1]
-        dense = np.append(self.layout.columns, np.arange(width, width + self._responses))
+        dense = np.r_[self.layout.columns, width : width + self._responses]
         terms = [
             term if roots is None else term._replace(values=weighted(roots, term.values))
             for term in self._sparse
@@ -177,7 +178,7 @@ class DesignBlock:
         return CrossProducts(products)
 
 
-def _crossed(first: SparseTerm, second: SparseTerm) -> Floats:
+def _crossed(first: SparseTerm, second: SparseTerm) -> NDArray[Any]:
     height, width = (term.span.stop - term.span.start + 1 for term in (first, second))
     values = first.values if second.values is None else weighted(second.values, first.values)
     table = np.bincount(first.places * width + second.places, values, height * width)

@@ -153,7 +153,7 @@ def take_census(recipe: Recipe, terms: Terms, partition: pd.DataFrame) -> Census
     frame = partition_frame(recipe, terms, partition) if len(partition) else None
     if frame is None or not len(frame.rows):
         return None
-    variables = {}
+    variables: dict[int, Value] = {}
     for i in {0, *terms.used}.intersection(frame.variables):
         value = frame.variables[i]
         if isinstance(value, Vector) and value.is_text:

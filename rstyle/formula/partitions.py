@@ -169,7 +169,7 @@ def _needed(frame: Any, expressions: Sequence[Expr]) -> list[Any]:
 
 def open_partitions(read: Reader, previous: Source | None, **arguments: Any) -> Partitions:
     """The rows of a Dask frame under the data arguments, or under changes to a `previous` fit's."""
-    frame = arguments["data"] if "data" in arguments else getattr(previous, "frame", None)
+    frame: Any = arguments["data"] if "data" in arguments else getattr(previous, "frame", None)
     _check_frame(frame, "data")
     if "data" in arguments:
         arguments["data"] = frame._meta

@@ -11,7 +11,7 @@ from ...core.names import r_spelling
 from ...core.public import public
 from ...output.printable import Printable
 
-Printable.register(Family)
+Printable.register(Family)  # type: ignore[type-abstract]
 
 _VARIANCES = {
     kind.varfun: kind

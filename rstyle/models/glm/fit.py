@@ -97,7 +97,7 @@ class Survey(NamedTuple):
 
     deviance: float
     invalid: int
-    count: int
+    used: int
     piece: Any
     extra: Any
 
@@ -179,7 +179,7 @@ def irls(
         triangle = passes.triangle(before, found)
         if held:
             triangle = np.column_stack([triangle[:, :-1], triangle @ np.append(-fixed, 1)])
-        solution = solve(triangle, control.tol, columns, most=found.count)
+        solution = solve(triangle, control.tol, columns, most=found.used)
         at = Iterate(family, solution.known + fixed)
         # The pass that is expected to be the last needs the closing sums, and no least squares.
         last = iteration == control.maxit or _is_settled(triangle, before, at, previous, control)
@@ -202,7 +202,7 @@ def irls(
         at,
         before,
         found.deviance,
-        found.count,
+        found.used,
         0 if empty else iteration,
         converged,
         boundary,

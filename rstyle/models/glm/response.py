@@ -43,9 +43,8 @@ class ResponseReader:
         weights, trials = frame.weights, None
         takes_classes = isinstance(family, Binomial) and family.family != "quasi"
         if takes_classes and (levels := response_levels(design)):
-            y = (frame.response.values != list(frame.response.levels).index(levels[0])).astype(
-                float
-            )  # type: ignore[union-attr]
+            classes = vector(frame.response)
+            y = np.not_equal(classes.values, classes.levels.index(levels[0])).astype(float)
         else:
             y = numeric_response(design, "For two classes, use `family=binomial`.")
         if y.ndim == 2:

@@ -53,13 +53,12 @@ class GlmFit:
 
 
 def _opening(family: Family, block: Block, eta: Floats, mu: Floats) -> Opening:
-    y, weights, fractional = block.y, block.weights, 0
+    y, weights, trials, fractional = block.y, block.weights, block.trials, 0
     if family.family == "poisson":
-        fractional = np.count_nonzero(is_fractional(y))
+        fractional = int(is_fractional(y).sum())
     elif family.family == "binomial":
-        size = weights if block.trials is None else block.trials
-        counts = [weighted(y, size)] if block.trials is None else [y * size, (1 - y) * size]
-        fractional = sum(np.count_nonzero(np.abs(c - np.rint(c)) > 0.001) for c in counts)
+        counts = weighted(y, weights) if trials is None else np.array([y, 1 - y]) * trials
+        fractional = int(np.count_nonzero(np.abs(counts - np.rint(counts)) > 0.001))
     total = len(y) if weights is None else weights.sum()
     return Opening(total, weighted(y, weights).sum(), fractional, block.offset is not None)
 

@@ -22,7 +22,7 @@ from ...formula.observations import Block, Largest, Source
 class WeightTotals(NamedTuple):
     """The number, sum and sum of logarithms of the positive weights, and the range of all."""
 
-    count: int
+    count: int  # type: ignore[assignment]
     total: float
     logs: float
     highest: Largest
