@@ -101,7 +101,8 @@ def dask_glm(folder):
     frame = read(folder).assign(intercept=1.0)
     lengths = [CHUNK] * frame.npartitions
     x, y = (frame[part].to_dask_array(lengths) for part in (["intercept", *NAMES], "y"))
-    return newton(x, y, family=Logistic)
+    # Its normalised copy of the rows does not fit in the workers.
+    return newton(x, y, family=Logistic, normalize=False)
 
 
 def workloads(rows):
