@@ -1,0 +1,21 @@
+"""Keeping ``import rstyle`` quick."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """Pause the garbage collector.
+
+    Importing makes no garbage, but enough objects to set off a walk over all of pandas' too,
+    which would be a quarter of our import time.
+    """
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
