@@ -94,15 +94,21 @@ def our_glm(folder):
     return fit.coef().to_numpy()
 
 
+def design_and_response(path):
+    return pd.read_parquet(path).assign(intercept=1.0)[["intercept", *NAMES, "y"]].to_numpy()
+
+
 def dask_glm(folder):
+    import dask
+    import dask.array as da
     from dask_glm.algorithms import newton
     from dask_glm.families import Logistic
 
-    frame = read(folder).assign(intercept=1.0)
-    lengths = [CHUNK] * frame.npartitions
-    x, y = (frame[part].to_dask_array(lengths) for part in (["intercept", *NAMES], "y"))
-    # Its normalised copy of the rows does not fit in the workers.
-    return newton(x, y, family=Logistic, normalize=False)
+    client()
+    # Arrays made by `to_dask_array` fail inside dask-glm with a missing dependency.
+    parts = map(dask.delayed(design_and_response), sorted(Path(folder).glob("*.parquet")))
+    rows = da.concatenate([da.from_delayed(part, (CHUNK, len(NAMES) + 2), float) for part in parts])
+    return newton(rows[:, :-1], rows[:, -1], family=Logistic, normalize=False)
 
 
 def workloads(rows):
