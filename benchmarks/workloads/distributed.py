@@ -104,11 +104,12 @@ def dask_glm(folder):
     from dask_glm.algorithms import newton
     from dask_glm.families import Logistic
 
-    client()
     # Arrays made by `to_dask_array` fail inside dask-glm with a missing dependency.
     parts = map(dask.delayed(design_and_response), sorted(Path(folder).glob("*.parquet")))
     rows = da.concatenate([da.from_delayed(part, (CHUNK, len(NAMES) + 2), float) for part in parts])
-    return newton(rows[:, :-1], rows[:, -1], family=Logistic, normalize=False)
+    # It loses workers on the capped cluster, so it runs on threads, with no cap.
+    with dask.config.set(scheduler="threads"):
+        return newton(rows[:, :-1], rows[:, -1], family=Logistic, normalize=False)
 
 
 def workloads(rows):
