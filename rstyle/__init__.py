@@ -8,7 +8,7 @@ with without_collection():
     from .core.options import options
     from .core.random.generators import rbinom, rexp, rnorm, rpois, runif, sample
     from .core.random.stream import set_seed
-    from .formula.tables import model_frame, model_matrix
+    from .formula.tables import contrasts, model_frame, model_matrix
     from .frames.base import head, scale, seq, tail, unique
     from .frames.binning import cut
     from .frames.building import data_frame
@@ -27,6 +27,7 @@ with without_collection():
         anova,
         augment,
         coef,
+        coefficients,
         confint,
         confint_default,
         cooks_distance,
@@ -46,6 +47,7 @@ with without_collection():
         nobs,
         plot,
         predict,
+        resid,
         residuals,
         rstandard,
         rstudent,
@@ -56,6 +58,7 @@ with without_collection():
         update,
         vcov,
         vif,
+        weights,
     )
     from .graphics.base import abline, points, rainbow
     from .models.glm import (
@@ -100,19 +103,19 @@ with without_collection():
 
 __all__ = [
     "AIC", "BIC", "Gamma", "RStyleError", "RStyleWarning", "abline", "add1", "anova", "as_dist",
-    "as_matrix", "auc", "augment", "bias_variance", "binomial", "ci_auc", "coef", "confint",
-    "confint_default", "confusion_matrix", "cooks_distance", "coords", "cophenetic", "covratio",
-    "cut", "cutree", "cv_glmnet", "data", "data_frame", "deviance", "df_residual", "dfbeta",
-    "dfbetas", "dffits", "dist", "dmvnorm", "dnorm", "drop1", "droplevels", "dt", "elastic_net",
-    "extractAIC", "factor", "fitted", "gaussian", "glance", "glm", "glm_control", "glmnet",
-    "hatvalues", "hclust", "head", "inverse_gaussian", "kernel_matrix", "kmeans", "krr", "lasso",
-    "levels", "lines", "lm", "logLik", "logistic", "model_frame", "model_matrix", "model_table",
-    "na_exclude", "na_fail", "na_omit", "nobs", "options", "pchisq", "pf", "plot", "pnorm",
-    "points", "poisson", "predict", "pt", "qchisq", "qf", "qnorm", "qt", "quasi", "quasibinomial",
-    "quasipoisson", "rainbow", "rbinom", "read_csv", "read_csv2", "read_delim", "read_table",
-    "rect_hclust", "relevel", "residuals", "rexp", "ridge", "rnorm", "roc", "roc_test", "rpois",
-    "rprint", "rstandard", "rstr", "rstudent", "runif", "sample", "scale", "seq", "set_seed",
-    "sigma", "silhouette", "sortSilhouette", "step", "summary", "svm", "t_test", "table", "tail",
-    "tidy", "tune", "tune_control", "tune_svm", "unique", "update", "vcov", "vif", "write_csv",
-    "write_table",
+    "as_matrix", "auc", "augment", "bias_variance", "binomial", "ci_auc", "coef", "coefficients",
+    "confint", "confint_default", "confusion_matrix", "contrasts", "cooks_distance", "coords",
+    "cophenetic", "covratio", "cut", "cutree", "cv_glmnet", "data", "data_frame", "deviance",
+    "df_residual", "dfbeta", "dfbetas", "dffits", "dist", "dmvnorm", "dnorm", "drop1", "droplevels",
+    "dt", "elastic_net", "extractAIC", "factor", "fitted", "gaussian", "glance", "glm",
+    "glm_control", "glmnet", "hatvalues", "hclust", "head", "inverse_gaussian", "kernel_matrix",
+    "kmeans", "krr", "lasso", "levels", "lines", "lm", "logLik", "logistic", "model_frame",
+    "model_matrix", "model_table", "na_exclude", "na_fail", "na_omit", "nobs", "options", "pchisq",
+    "pf", "plot", "pnorm", "points", "poisson", "predict", "pt", "qchisq", "qf", "qnorm", "qt",
+    "quasi", "quasibinomial", "quasipoisson", "rainbow", "rbinom", "read_csv", "read_csv2",
+    "read_delim", "read_table", "rect_hclust", "relevel", "resid", "residuals", "rexp", "ridge",
+    "rnorm", "roc", "roc_test", "rpois", "rprint", "rstandard", "rstr", "rstudent", "runif",
+    "sample", "scale", "seq", "set_seed", "sigma", "silhouette", "sortSilhouette", "step",
+    "summary", "svm", "t_test", "table", "tail", "tidy", "tune", "tune_control", "tune_svm",
+    "unique", "update", "vcov", "vif", "weights", "write_csv", "write_table",
 ]  # fmt: skip

@@ -408,3 +408,33 @@ def covratio(model: Any, /, *args: Any, **kwargs: Any) -> Any:
     49
     """
     return method_of(model, "covratio")(*args, **kwargs)
+
+
+def resid(model: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """R's short name for `residuals`.
+
+    >>> fit = lm("dist ~ speed", data("cars"))
+    >>> resid(fit).equals(residuals(fit))
+    True
+    """
+    return method_of(model, "residuals")(*args, **kwargs)
+
+
+def coefficients(model: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """R's long name for `coef`.
+
+    >>> fit = lm("dist ~ speed", data("cars"))
+    >>> coefficients(fit).equals(coef(fit))
+    True
+    """
+    return method_of(model, "coef")(*args, **kwargs)
+
+
+def weights(model: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """The prior weights, or for a glm also the working ones.
+
+    >>> fit = lm("dist ~ speed", data("cars"))
+    >>> rprint(weights(fit))
+    NULL
+    """
+    return method_of(model, "weights")(*args, **kwargs)

@@ -47,21 +47,23 @@ def typed_arguments() -> list[TypedArgument]:
     site = _site(caller_frame())
     matches = [m for call in site.calls if (m := _nodes(call, function, len(args), kwargs))]
     nodes = matches[0] if len(matches) == 1 else None
-    positional, order = _parameters(function)
+    slots, order = _parameters(function)
+    positional = [name for name in slots if name not in kwargs]
     names: list[str | None] = [*positional[: len(args)], *[None] * (len(args) - len(positional))]
     values = [*args, *kwargs.values()]
     if nodes is None:
         nodes = [_variable_holding(value, site.loaded_names) for value in values]
     found = list(map(TypedArgument, [*names, *kwargs], values, nodes))
-    by_keyword = sorted(found[len(args) :], key=lambda a: order.get(a.name, len(order)))
-    return found[: len(args)] + by_keyword
+    return sorted(found, key=lambda argument: order.get(argument.name, len(order)))
 
 
 @cache
 def _parameters(function: Callable[..., Any]) -> tuple[list[str], dict[str | None, int]]:
     parameters = inspect.signature(function).parameters.values()
     positional = [p.name for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
-    return positional, {p.name: position for position, p in enumerate(parameters)}
+    return positional, {
+        None if p.kind == p.VAR_POSITIONAL else p.name: i for i, p in enumerate(parameters)
+    }
 
 
 def _nodes(

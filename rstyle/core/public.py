@@ -49,12 +49,16 @@ def public(function: Callable[P, R]) -> Callable[P, R]:
     names = code.co_varnames[code.co_posonlyargcount : code.co_argcount + code.co_kwonlyargcount]
     known = None if code.co_flags & inspect.CO_VARKEYWORDS else frozenset(names) - {"self"}
 
+    slots = code.co_varnames[: code.co_argcount]
+
     @wraps(function)
     def checked(*args: P.args, **kwargs: P.kwargs) -> R:
         if known is not None and not known.issuperset(kwargs):
             raise unknown_argument(function.__name__, min(kwargs.keys() - known), known)
         token = _invocation.set(Invocation(function, args, kwargs))
         try:
+            if kwargs and not kwargs.keys().isdisjoint(slots[: len(args)]):
+                return _by_name(function, slots, args, kwargs)
             return function(*args, **kwargs)
         finally:
             _invocation.reset(token)
@@ -62,9 +66,23 @@ def public(function: Callable[P, R]) -> Callable[P, R]:
     return checked
 
 
+def _by_name(
+    function: Callable[..., R],
+    slots: tuple[str, ...],
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+) -> R:
+    """Match as R does, names first: ``glm("y ~ x", d, family=binomial)`` gives `d` to `data`."""
+    free = [name for name in slots if name not in kwargs]
+    if len(args) > len(free) or function.__code__.co_posonlyargcount:
+        return function(*args, **kwargs)
+    return function(**dict(zip(free, args, strict=False)), **kwargs)
+
+
 def unknown_argument(function: str, name: str, known: frozenset[str]) -> InputTypeError:
     """The error for a keyword that `function` does not have."""
     ours = [other for other in _OTHER_NAMES.get(name, ()) if other in known]
+    ours += sorted(other for other in known if other.startswith(name))  # R takes abbreviations.
     hint = f" Did you mean {ours[0]!r}?" if ours else suggestion(name, sorted(known))
     listed = f" It takes {', '.join(sorted(known))}." if known else ""
     return InputTypeError(f"{function}() has no argument {name!r}.{hint or listed}")

@@ -13,6 +13,7 @@ from ..core.callsite import TypedArgument, typed_arguments
 from ..core.errors import RStyleError
 from ..core.names import r_spelling
 from ..core.public import caller_variables
+from ..output.printable import Printable
 from .deparse import deparse
 from .parser import parse
 from .syntax import Apply, Chain, Expr, Number, String, Symbol, Unary, Word
@@ -30,7 +31,7 @@ _LONGEST_LITERAL = 20
 
 
 @dataclass(frozen=True, repr=False)
-class Call:
+class Call(Printable):
     """A call as R stores it: text only, with R's names for the function and its arguments."""
 
     function: str
@@ -40,8 +41,8 @@ class Call:
         """The call as ``deparse`` wraps it."""
         return deparse(Apply(Symbol(self.function), self.arguments), cutoff)
 
-    def __repr__(self) -> str:
-        return self.text()
+    def format(self) -> str:
+        return self.text() + "\n"
 
     def argument(self, name: str) -> str | None:
         """The text of one argument, if it was given."""

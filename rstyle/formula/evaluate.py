@@ -16,6 +16,7 @@ from ..core.vectors import Matrix, Vector
 from ..frames.columns import Columns, as_columns, as_variable, is_frame
 from ..frames.factors import recoded, used_levels
 from ..frames.labels import index_of
+from ..output.printable import Printable
 from .bases import State
 from .deparse import deparse
 from .functions import FUNCTIONS, cbind
@@ -154,6 +155,11 @@ class Evaluator:
         self, name: str, path: tuple[str, str] | None
     ) -> tuple[Value, pd.Index | None]:
         value = self.caller.get(name if path is None else path[0])
+        if isinstance(value, Printable):
+            raise FormulaError(
+                f"`{name}` refers to a {type(value).__name__}, and a formula takes only data. Put "
+                "the values in a variable first, such as `r = residuals(fit)`."
+            )
         if path is not None and is_frame(value):
             table = as_columns(value, path[0])
             return table[path[1]].copy(), table.own_index

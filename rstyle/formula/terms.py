@@ -9,6 +9,7 @@ from formulaic.parser.types.ordered_set import OrderedSet
 
 from ..core.checks import shown
 from ..core.errors import FormulaError, InputTypeError, LimitError
+from ..output.printable import Printable
 from .deparse import deparse
 from .lexer import syntax_error
 from .parser import parse
@@ -32,7 +33,7 @@ _ALGEBRA = ("+", "-", "*", "/", ":", "^", "%in%")
 
 
 @dataclass(frozen=True, repr=False)
-class Formula:
+class Formula(Printable):
     """A parsed formula."""
 
     response: Expr | None
@@ -49,8 +50,8 @@ class Formula:
         """The formula as ``deparse`` wraps it."""
         return deparse(self.expr, cutoff)
 
-    def __repr__(self) -> str:
-        return self.text()
+    def format(self) -> str:
+        return self.text() + "\n"
 
 
 def as_formula(formula: object, name: str = "formula") -> Formula:
@@ -69,8 +70,8 @@ def as_formula(formula: object, name: str = "formula") -> Formula:
     return Formula(*expr.operands)
 
 
-@dataclass(frozen=True)
-class Terms:
+@dataclass(frozen=True, repr=False)
+class Terms(Printable):
     """What R's ``terms`` gives. Each term lists its variables by position in `variables`.
 
     `variables` starts with the response, if there is one. `formula` has its dot expanded.
@@ -108,6 +109,9 @@ class Terms:
     def used(self) -> list[int]:
         """The variables that some term has."""
         return sorted({variable for term in self.terms for variable in term})
+
+    def format(self) -> str:
+        return f"{self.formula}\nTerms: {', '.join(self.labels)}\n"
 
     def simplified(self) -> Formula:
         """The formula written out term by term, as R's ``update`` leaves it."""

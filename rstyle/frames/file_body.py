@@ -63,7 +63,7 @@ class Body:
     @cached_property
     def wordy(self) -> set[int]:
         """The columns that are plainly text."""
-        words = ([not could_convert(cell) for cell, _ in cells] for cells in self.samples)
+        words = ([not could_convert(cell) for cell, _ in cells[:20]] for cells in self.samples)
         return {j for j, flags in enumerate(words) if 2 * sum(flags) > len(flags)}
 
     def columns(self, as_text: Collection[int]) -> list[pd.Series] | None:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.coercion import as_floats
-from ..core.errors import InputError, suggestion
+from ..core.errors import InputError, InputTypeError, suggestion
 from ..core.vectors import Matrix
 from .columns import as_columns, is_dask, is_frame
 from .labels import index_of, is_automatic, label_texts
@@ -30,7 +30,13 @@ def read_matrix(x: object, name: str, wanted: Sequence[str] | None = None) -> Ma
         else:
             values = np.empty((table.rows, len(names)), order="F")
             for j, column in enumerate(names):
-                values[:, j] = as_floats(table.vector(column), column)
+                if (vector := table.vector(column)).is_text and len(vector.levels):
+                    raise InputTypeError(
+                        f"`{column}` must hold numbers, but holds text, such as "
+                        f"{vector.levels[0]!r}."
+                        f" Drop it from `{name}`, or code it with a formula or `model_matrix`."
+                    )
+                values[:, j] = vector.floats()
         return Matrix(values, None if numbered else names, table.own_index)
     if isinstance(x, list | tuple) and len(x) and np.ndim(x[0]) == 1:
         if len({np.shape(row) for row in x}) > 1:

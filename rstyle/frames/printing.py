@@ -19,6 +19,7 @@ from ..output.values import frame_text, matrix_text, shown_count, shown_rows, ve
 from .building import as_data_frame
 from .columns import is_frame
 from .labels import label_texts
+from .row_names import row_texts
 
 
 @public
@@ -85,7 +86,7 @@ def _data_text(
 
 def _table_text(x: pd.DataFrame, digits: int | None, style: dict[str, Any], named: bool) -> str:
     index = x.index[: shown_rows(*x.shape)]
-    rows, names = label_texts(index) if named else [""] * len(index), label_texts(x.columns)
+    rows, names = row_texts(x, len(index)) if named else [""] * len(index), label_texts(x.columns)
     if not x.attrs.get("matrix"):
         columns = columns_of(x.iloc[: len(index)] if len(index) < len(x) else x)
         return frame_text(columns, rows, names, rows=len(x), digits=digits, **style)
