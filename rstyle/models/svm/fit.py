@@ -204,7 +204,10 @@ def _solve_each(
 ) -> list[Any]:
     if len(sample.x) < _THREADED_ROWS and count * sample.x.size < _SMALL_CELLS:
         return watch.try_here(solve, range(count))
-    return watch.map(solve, range(count), is_worth_threads(sample, settings))
+    # Among many classes each pair is so small that threads would only queue for the GIL.
+    pairs_are_small = 2 * len(sample.x) ** 2 < count * (_THREADED_ROWS // 2) ** 2
+    parallel = is_worth_threads(sample, settings) and not pairs_are_small
+    return watch.map(solve, range(count), parallel)
 
 
 def _train_classes(sample: Sample, batch: Sequence[Settings], watch: Watch) -> Machine:
