@@ -7,22 +7,14 @@ vector lanes run across points.
 import sys
 
 import numpy as np
-from numba import njit
 
 from ...core.arithmetic import Floats, Ints
+from ...core.compiling import compiled, inlined, inner
 from .source import BINARY, CANBERRA, EUCLIDEAN, MAXIMUM, MINKOWSKI, STORED, Source
 
 TILE = 256  # Points whose variables and running totals stay in the first-level cache.
 _BAND = 32
 _TINY = sys.float_info.min
-
-# No loop allocates, so none counts references, which threads would fight over.
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-compiled = njit(cache=True, nogil=True, **_OPTIONS)
-# For what only other loops call. Wrappers for Python would double the time to compile.
-inner = njit(no_cpython_wrapper=True, **_OPTIONS)
-# For a thin layer over a large loop, which would otherwise be compiled once more.
-inlined = njit(inline="always", **_OPTIONS)
 
 
 @inner

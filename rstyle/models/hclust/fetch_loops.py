@@ -6,7 +6,8 @@ A row is the same whenever it is made, so a wrong guess of what merges next cost
 import numpy as np
 
 from ...core.arithmetic import Floats, Ints
-from .distance_loops import TILE, compiled
+from ...core.compiling import compiled
+from .distance_loops import TILE
 from .forest import SHORTLIST, Forest
 from .row_loops import free_row, read_point, replay, take_row
 from .source import Source

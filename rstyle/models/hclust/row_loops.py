@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from ...core.arithmetic import Floats, Ints
-from .distance_loops import inlined, inner, read_span
+from ...core.compiling import inlined, inner
+from .distance_loops import read_span
 from .forest import (
     COMPLETE,
     LARGEST,

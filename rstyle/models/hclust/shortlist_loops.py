@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...core.arithmetic import Floats, Ints
-from .distance_loops import compiled, inner
+from ...core.compiling import compiled, inner
 from .forest import (
     SHORTLIST,
     Forest,

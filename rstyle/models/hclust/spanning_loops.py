@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from ...core.arithmetic import Floats, Ints
-from .distance_loops import compiled, inner, read_span, row_start
+from ...core.compiling import compiled, inner
+from .distance_loops import read_span, row_start
 from .row_loops import are_usable
 from .source import STORED, Source
 

@@ -4,7 +4,7 @@ The number of keys is a power of two, and `winners` is twice as long.
 """
 
 from ...core.arithmetic import Floats, Ints
-from .distance_loops import inner
+from ...core.compiling import inner
 
 
 @inner

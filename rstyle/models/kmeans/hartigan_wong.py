@@ -11,18 +11,9 @@ import numpy as np
 from numba.extending import register_jitable
 
 from ...core.arithmetic import Floats, Ints
+from ...core.compiling import OPTIONS, compiled
 from ...core.threads import stop_if_abandoned
-from .loops import (
-    CLUSTER,
-    OPTIONS,
-    ROW,
-    Labels,
-    Records,
-    average,
-    compiled,
-    drop_anchors,
-    within_squares,
-)
+from .loops import CLUSTER, ROW, Labels, Records, average, drop_anchors, within_squares
 from .nearest_loops import compare_all
 from .partition import (
     CONVERGED,

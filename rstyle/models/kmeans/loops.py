@@ -10,10 +10,10 @@ stored relative to its reading, so a moving centre loosens them without any row 
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from ...core.arithmetic import Floats, Ints
+from ...core.compiling import compiled, helper
 
 Records = NDArray[np.void]
 Labels = NDArray[np.uint32]
@@ -38,12 +38,6 @@ CLUSTER = np.dtype(
 
 # Bounds are loosened by far more than rounding or underflow could move them.
 _OVER, _UNDER, _TINY = 1 + 1e-9, 1 - 1e-9, 1e-150
-
-# No loop allocates, so Numba's reference counting is left out. That and the unused wrappers are
-# much of the time that the first call spends compiling.
-OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-compiled = njit(cache=True, nogil=True, **OPTIONS)
-helper = njit(forceinline=True, no_cpython_wrapper=True, **OPTIONS)
 
 
 @helper

@@ -11,17 +11,8 @@ from numba import njit
 from numpy.typing import NDArray
 
 from ...core.arithmetic import Bools, Floats, Ints
-from .loops import (
-    OPTIONS,
-    Labels,
-    Records,
-    all_distances,
-    at_least,
-    at_most,
-    compiled,
-    relabel,
-    two_distances,
-)
+from ...core.compiling import OPTIONS, compiled
+from .loops import Labels, Records, all_distances, at_least, at_most, relabel, two_distances
 from .prefetch import prefetch
 
 Singles = NDArray[np.float32]

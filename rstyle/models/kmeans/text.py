@@ -31,7 +31,7 @@ def format_kmeans(
     explained: float,
     digits: int,
 ) -> str:
-    """R's ``print.kmeans``. `explained` is the percentage of the sum of squares between clusters."""
+    """R's ``print.kmeans``. `explained` is the percentage of the squares between clusters."""
     sizes = ", ".join(map(str, partition.sizes.tolist()))
     clusters = Vector("integer", partition.labels + 1)
     components = Vector("character", np.arange(len(_COMPONENTS)), None, _COMPONENTS)

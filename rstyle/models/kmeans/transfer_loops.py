@@ -7,15 +7,14 @@ one row's turn, and steps count from 1. `loops` describes the bounds and the rec
 import numpy as np
 
 from ...core.arithmetic import Floats
+from ...core.compiling import compiled, helper
 from .loops import (
     Labels,
     Records,
     all_distances,
     at_least,
     at_most,
-    compiled,
     from_anchor,
-    helper,
     least_other,
     relabel,
     set_odometer,
