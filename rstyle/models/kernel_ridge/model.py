@@ -1,5 +1,6 @@
 """`krr` and its result."""
 
+import inspect
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -16,7 +17,8 @@ from ...core.public import public
 from ...core.vectors import Matrix
 from ...formula.call import Call, record_call
 from ...formula.design import Design, build_design
-from ...formula.recipe import make_recipe
+from ...formula.recipe import Recipe, make_recipe
+from ...formula.updating import in_order, read_update
 from ...frames.building import as_data_frame
 from ...frames.labels import automatic_index
 from ...output.printable import Printable, printing_digits
@@ -55,11 +57,17 @@ def krr(
     """
     lambdas = _checked_lambdas(lambda_)
     recipe = make_recipe(formula, data, subset=subset, na_action=na_action, contrasts=contrasts)
+    parameters = {"gamma": gamma, "degree": degree, "coef0": coef0, "alpha": alpha}
+    return _fit_recipe(record_call("krr"), recipe, lambdas, {"kernel": kernel, **parameters})
+
+
+def _fit_recipe(call: Call, recipe: Recipe, lambdas: Floats | None, given: dict[str, Any]) -> "Krr":
     design = build_design(recipe, intercept=False)
     y = _response(design)
     x = design.matrix(order="C")
-    chosen = make_kernel(kernel, x.shape[1], gamma=gamma, degree=degree, coef0=coef0, alpha=alpha)
-    return Krr(record_call("krr"), design, chosen, x, y, fit_ridge(chosen, x, y, lambdas))
+    parameters = {name: value for name, value in given.items() if name != "kernel"}
+    kernel = make_kernel(given["kernel"], x.shape[1], **parameters)
+    return Krr(call, design, kernel, x, y, fit_ridge(kernel, x, y, lambdas), lambdas, given)
 
 
 def _checked_lambdas(lambda_: Any) -> Floats | None:
@@ -92,6 +100,8 @@ class Krr(Printable):
     _x: Floats
     _y: Floats
     _fit: RidgeFit
+    _lambdas: Floats | None
+    _kernel_arguments: dict[str, Any]
 
     @property
     def lambda_(self) -> float:
@@ -177,6 +187,21 @@ class Krr(Printable):
             return self.fitted()
         design = self.design.for_new_data(newdata)
         return design.rows.padded(self._at(design.matrix(order="C")))
+
+    @public
+    def update(self, formula: Any = None, **changes: Any) -> "Krr":
+        """Fit again with a new formula, where a dot is the old side, or with other arguments.
+
+        >>> fit = krr("dist ~ speed", data("cars"), lambda_=0.1)
+        >>> update(fit, gamma=0.02).gamma
+        0.02
+        """
+        frame = self.design.frame
+        call, changed = read_update(krr, self.call, frame.terms.formula, formula, changes)
+        lambdas = _checked_lambdas(changed.pop("lambda_", self._lambdas))
+        given = {name: changed.pop(name, old) for name, old in self._kernel_arguments.items()}
+        call = in_order(call, inspect.signature(krr).parameters)
+        return _fit_recipe(call, frame.recipe.updated(**changed), lambdas, given)
 
     def _at(self, x: Floats) -> Floats:
         return self.kernel.times(

@@ -26,6 +26,7 @@ from rstyle import (
     predict,
     residuals,
     summary,
+    update,
 )
 
 
@@ -171,3 +172,15 @@ def test_kernel_matrix_keeps_labels_and_matches_columns_by_name():
 def test_refusals(action, text):
     with pytest.raises(RStyleError, match=text):
         action(data("cars"))
+
+
+def test_update_keeps_what_it_is_not_given():
+    trees = data("trees")
+    fit = krr("Volume ~ Girth", trees, lambda_=0.1, subset="Height > 70")
+    wider = krr("Volume ~ Girth + Height", trees, lambda_=0.1, subset="Height > 70")
+    assert str(update(fit, ". ~ . + Height")) == str(wider)  # The default gamma follows the width.
+    searched = update(fit, lambda_=None, gamma=0.05, subset=None)
+    assert str(searched) == str(krr("Volume ~ Girth", trees, gamma=0.05))
+    assert update(searched, data=trees.iloc[:20]).cv is not None
+    with pytest.raises(RStyleError, match="Did you mean 'gamma'"):
+        update(fit, gama=1)
