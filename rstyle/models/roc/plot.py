@@ -5,6 +5,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 
 from ...core.arithmetic import Floats
@@ -13,6 +14,7 @@ from ...core.coercion import as_floats
 from ...core.errors import InputError, LimitError
 from ...core.public import unknown_argument
 from ...output.figures import canvas
+from ...output.limits import check_limits
 from ...output.styles import colours, line_style, marker_style
 from .coordinates import within
 from .lookup import coords
@@ -60,9 +62,11 @@ def _draw(
     print_auc_x: float | None = None,
     print_auc_y: float | None = None,
     print_auc_col: Any = None,
+    print_auc_cex: float = 1,
     print_auc_pattern: str | None = None,
     print_thres: Any = False,
     print_thres_col: Any = "black",
+    print_thres_cex: float = 1,
     print_thres_pch: Any = 20,
     print_thres_pattern: str | None = None,
     print_thres_best_method: str = "youden",
@@ -95,10 +99,12 @@ def _draw(
                 "best_weights": print_thres_best_weights,
             }
             rows = coords(roc, "best" if print_thres is True else print_thres, **best).to_numpy()
-            _mark(axes, roc, rows, _colour(print_thres_col), print_thres_pch, print_thres_pattern)
+            font = _font(print_thres_col, "print_thres_cex", print_thres_cex)
+            _mark(axes, roc, rows, font, print_thres_pch, print_thres_pattern)
         if check_flag("print_auc", print_auc):
-            colour = _colour(col if print_auc_col is None else print_auc_col)
-            _write_area(axes, roc, print_auc_x, print_auc_y, colour, print_auc_pattern)
+            colour = col if print_auc_col is None else print_auc_col
+            font = _font(colour, "print_auc_cex", print_auc_cex)
+            _write_area(axes, roc, print_auc_x, print_auc_y, font, print_auc_pattern)
     return axes
 
 
@@ -110,10 +116,14 @@ def _colour(col: Any) -> Any:
     return tuple(colours(col)[0])
 
 
+def _font(col: Any, name: str, cex: object) -> dict[str, Any]:
+    return {"color": _colour(col), "size": rcParams["font.size"] * check_number(name, cex, above=0)}
+
+
 def _frame(axes: Axes, roc: "Roc", legacy: bool, xlim: Any, ylim: Any) -> None:
     whole, unit = roc.whole, " (%)" * roc.percent
-    axes.set_xlim(_limits("xlim", (whole, 0) if xlim is None else xlim))
-    axes.set_ylim(_limits("ylim", (0, whole) if ylim is None else ylim))
+    axes.set_xlim(_padded("xlim", (whole, 0) if xlim is None else xlim))
+    axes.set_ylim(_padded("ylim", (0, whole) if ylim is None else ylim))
     axes.set_xlabel(f"{f'{whole:g} - ' * legacy}Specificity{unit}")
     axes.set_ylabel(f"Sensitivity{unit}")
     if legacy:  # Only the labels change, so that any curve can still be added.
@@ -122,12 +132,10 @@ def _frame(axes: Axes, roc: "Roc", legacy: bool, xlim: Any, ylim: Any) -> None:
         )
 
 
-def _limits(name: str, limits: Any) -> tuple[float, float]:
-    ends = as_floats(limits, name)
-    if len(ends) != 2 or not np.isfinite(ends).all() or ends[0] == ends[1]:
-        raise InputError(f"`{name}` must be two different numbers, not {shown(limits)}.")
-    margin = 0.04 * (ends[1] - ends[0])
-    return ends[0] - margin, ends[1] + margin
+def _padded(name: str, limits: Any) -> tuple[float, float]:
+    first, last = check_limits(name, limits)
+    margin = 0.04 * (last - first)
+    return first - margin, last + margin
 
 
 def _grid(axes: Axes, whole: float, grid: Any) -> None:
@@ -167,11 +175,14 @@ def _filled(name: str, pattern: str, values: Any) -> str:
         ) from None
 
 
-def _mark(axes: Axes, roc: "Roc", rows: Floats, colour: Any, pch: Any, pattern: str | None) -> None:
+def _mark(
+    axes: Axes, roc: "Roc", rows: Floats, font: dict[str, Any], pch: Any, pattern: str | None
+) -> None:
     if len(rows) > _MOST_LABELS:
         raise LimitError(f"`print_thres` gives {len(rows):,} labels; the limit is {_MOST_LABELS}.")
     pattern = pattern or ("%.1f (%.1f%%, %.1f%%)" if roc.percent else "%.3f (%.3f, %.3f)")
     marker, filled = marker_style(pch)
+    colour = font["color"]
     face = colour if filled else "none"
     axes.plot(rows[:, 1], rows[:, 2], ls="none", marker=marker, color=colour, mfc=face, ms=7)
     for row in rows:
@@ -181,18 +192,26 @@ def _mark(axes: Axes, roc: "Roc", rows: Floats, colour: Any, pch: Any, pattern: 
         up, edge = (3, "bottom") if row[2] < 0.05 * roc.whole else (-3, "top")
         text = re.sub(r"\binf\b", "Inf", text)
         axes.annotate(
-            text, row[1:], (across, up), textcoords="offset points", color=colour, ha=side, va=edge
+            text, row[1:], (across, up), textcoords="offset points", ha=side, va=edge, **font
         )
 
 
 def _write_area(
-    axes: Axes, roc: "Roc", x: float | None, y: float | None, colour: Any, pattern: str | None
+    axes: Axes,
+    roc: "Roc",
+    x: float | None,
+    y: float | None,
+    font: dict[str, Any],
+    pattern: str | None,
 ) -> None:
     number, values = "%.1f%%" if roc.percent else "%.3f", [roc.area]
     default = f"{'' if roc.region is None else 'Partial '}AUC: {number}"
     if roc.ci is not None:
         default, values = f"{default} ({number}–{number})", [roc.area, roc.ci.lower, roc.ci.upper]
     left = roc.whole / 2 if x is None else check_number("print_auc_x", x)
-    top = roc.whole / 2 if y is None else check_number("print_auc_y", y)
+    # Each curve's area goes under those that are there already.
+    taken = sum(text.get_gid() == "auc" for text in axes.texts)
+    step = 0.007 * font["size"] * taken
+    top = roc.whole * (0.5 - step) if y is None else check_number("print_auc_y", y)
     text = _filled("print_auc_pattern", pattern or default, values)
-    axes.text(left, top, text, color=colour, ha="left", va="top")
+    axes.text(left, top, text, ha="left", va="top", gid="auc" if y is None else None, **font)

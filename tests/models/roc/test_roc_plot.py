@@ -47,3 +47,14 @@ def test_bad_styles_are_named(curve):
         plot(curve, print_auc=True, print_auc_pattern="%y")
     with pytest.raises(ValueError, match="no plot to add to"):
         lines(curve)
+
+
+def test_the_areas_of_added_curves_do_not_overlap(curve):
+    ax = plot(curve, print_auc=True)
+    lines(curve, print_auc=True)
+    lines(curve, print_auc=True, print_auc_y=0.1, print_auc_cex=2)
+    first, second, placed = ax.texts
+    ax.figure.draw_without_rendering()
+    assert not first.get_window_extent().overlaps(second.get_window_extent())
+    assert placed.get_position() == (0.5, 0.1)
+    assert placed.get_size() == 2 * first.get_size()
