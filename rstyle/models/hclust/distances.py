@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from ...core.arithmetic import Floats
+from ...core.arithmetic import Floats, r_round
 from ...core.checks import check_choice, check_flag, check_number
 from ...core.errors import InputError, warn
 from ...core.memory import check_memory
@@ -100,7 +100,14 @@ class Dist(Printable, NDArrayOperatorsMixin):
         is_new = method == "__call__" and "out" not in kwargs and type(result) is np.ndarray
         if not is_new or result.dtype != float or result.shape != (len(self),):
             return result
-        return replace(self, _source=Source(self.Size, condensed=result, power=self._source.power))
+        return self._holding(result)
+
+    def __round__(self, ndigits: int = 0) -> "Dist":
+        rounded = np.array([r_round(value, ndigits) for value in self.values.tolist()])
+        return self._holding(rounded)
+
+    def _holding(self, values: Floats) -> "Dist":
+        return replace(self, _source=Source(self.Size, condensed=values, power=self._source.power))
 
     def format(
         self,
