@@ -115,7 +115,7 @@ def nearest_centres(new: Matrix, centres: Floats) -> Vector:
     """The number of the centre nearest to each row, the first on a tie; NA for a row with an NA."""
     numbers = np.empty(len(new), dtype=np.int64)
     missing = np.zeros(len(new), dtype=bool)
-    largest_centre = np.fmax.reduce(np.abs(centres), axis=None)
+    largest_centre = np.abs(centres).max()
 
     def label(rows: slice) -> bool:
         block = np.empty(new.values[rows].shape)

@@ -23,7 +23,7 @@ from ...frames.labels import (
     labelled_matrix,
 )
 from ...frames.matrices import read_matrix, read_new_matrix
-from ...frames.row_names import has_row_names, per_row
+from ...frames.row_names import drawn_from, has_row_names, per_row
 from ...output.printable import Printable, printing_digits
 from ...output.values import shown_count
 from .cells import own_copy
@@ -166,11 +166,14 @@ class KMeans(Printable):
 
     @public
     def fitted(self, method: str = "centers") -> Any:
-        """Each row's centre, labelled by its cluster as in R; or, for "classes", its cluster."""
+        """Each row's centre, which `rprint` labels by cluster; or, for "classes", its cluster."""
         if check_choice("method", method, ("centers", "classes")) == "classes":
             return per_row(self._numbers, self._x.index, self._has_row_names)
         centres = self._partition.centres.take(self._partition.labels, axis=0)
-        return labelled_matrix(centres, pd.Index(self._numbers, copy=False), self._x.columns)
+        if self._x.index is None:
+            return labelled_matrix(centres, pd.Index(self._numbers, copy=False), self._x.columns)
+        table = labelled_matrix(centres, self._x.index, self._x.columns)
+        return drawn_from(table, self._partition.centres)
 
     @public
     def predict(self, newdata: Any = None) -> Any:

@@ -16,6 +16,12 @@ from ...output.figures import PALETTE, canvas
 
 _MANY_POINTS = 2000
 _MOST_NUMBERED = 60
+_NUMBER_STYLE: dict[str, Any] = {
+    "ha": "center",
+    "va": "center_baseline",
+    "size": 8,
+    "weight": "bold",
+}
 
 
 class View(NamedTuple):
@@ -91,16 +97,7 @@ def plot_clusters(
             zorder=3,
         )
         for number, (across, up) in enumerate(centres if numbered else [], 1):
-            if np.isfinite(across):
-                ax.text(
-                    across,
-                    up,
-                    str(number),
-                    ha="center",
-                    va="center_baseline",
-                    size=8,
-                    weight="bold",
-                )
+            ax.text(across, up, str(number), **_NUMBER_STYLE)
         if len(names) == 1:
             ax.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
             ax.set_ylim(0.5, k + 0.5)

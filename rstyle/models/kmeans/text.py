@@ -56,7 +56,7 @@ def format_summary(summary: "KMeansSummary", digits: int) -> str:
     clusters = [
         list(map(str, summary.size.tolist())),
         format_numbers(summary.withinss.tolist(), digits),
-        format_numbers(summary.radius.tolist(), digits, na="NaN"),
+        format_numbers(summary.radius.tolist(), digits),
     ]
     squares = [summary.betweenss, summary.tot_withinss, summary.totss]
     shares = [

@@ -154,9 +154,9 @@ def test_the_model_and_its_inputs_are_independent():
 
 
 def test_the_sums_of_squares_add_up(km):
-    centres = fitted(km).to_numpy()
+    centres = fitted(km)
     assert ((FAITHFUL - centres) ** 2).sum().sum() == pytest.approx(km.tot_withinss)
-    assert ((centres - centres.mean(axis=0)) ** 2).sum() == pytest.approx(km.betweenss)
+    assert ((centres - centres.mean()) ** 2).sum().sum() == pytest.approx(km.betweenss)
 
 
 def test_summary(km):
@@ -181,7 +181,7 @@ def test_summary(km):
         "Total    50440   100.0",
     ]
     with pytest.warns(RStyleWarning):
-        stopped = kmeans(LINE, [1, 90], iter_max=1, algorithm="Lloyd")
+        stopped = kmeans(FAITHFUL, FAITHFUL.iloc[[0, 2]], iter_max=1, algorithm="Lloyd")
     assert "Lloyd did not converge in 1 iteration\n" in str(summary(stopped))
 
 
