@@ -19,12 +19,13 @@ from ...formula.call import Call, record_call
 from ...frames import summaries
 from ...frames.factors import as_factor
 from ...frames.labels import automatic_index, common_index, index_of
+from ...output.attributes import attribute_text
 from ...output.printable import Printable, printing_digits
 from ...output.values import matrix_text, vector_text
 from .distances import as_distances, unusable_distance
 from .fit import UnusableDistance, silhouette_widths
 from .items import Items
-from .text import attribute_text, silhouette_summary_text
+from .text import silhouette_summary_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -81,11 +81,6 @@ def tree_text(call: Call, method: str, dist_method: str | None, size: int) -> st
     )
 
 
-def attribute_text(attributes: dict[str, str]) -> str:
-    """The attributes that R prints under a matrix, each already as text."""
-    return "".join(f'attr(,"{name}")\n{text}' for name, text in attributes.items())
-
-
 def silhouette_summary_text(
     call: Call, codes: Ints | None, sizes: Ints, averages: Floats, digits: int | None
 ) -> str:

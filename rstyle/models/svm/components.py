@@ -1,6 +1,6 @@
 """The components of a fitted machine, under e1071's names. Each is the user's own copy."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +24,7 @@ class Components:
     """A fit, as R's list shows it. What a type of machine lacks is None."""
 
     call: Call
+    arguments: Mapping[str, Any]  # Those of `svm` that are not data, for `update`.
     settings: Settings
     training: Training
     scaling: Scaling

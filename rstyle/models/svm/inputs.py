@@ -15,7 +15,7 @@ from ...core.errors import FormulaError, InputError, InputTypeError
 from ...core.memory import check_memory
 from ...core.vectors import Matrix, Vector, shortest_text
 from ...formula.design import Design, build_design
-from ...formula.recipe import make_recipe
+from ...formula.recipe import Recipe, make_recipe
 from ...formula.terms import Formula
 from ...frames.columns import Columns, is_frame
 from ...frames.factors import as_factor
@@ -107,23 +107,15 @@ def read_training(
     x: object, y: object, data: object, scale: object, subset: object, na_action: object
 ) -> Training:
     """Read `svm`'s data arguments. After a formula, `y` can only be the data, given by position."""
-    wanted = as_vector(scale, "scale")
-    if wanted.kind != "logical" or wanted.is_na().any() or not len(wanted):
-        raise InputTypeError("`scale` must be True, False, or a list with one for each variable.")
     if is_formula(x):
         if y is not None and data is not None:
             raise InputTypeError("A formula names its response, so `y` cannot be given with it.")
         recipe = make_recipe(x, y if data is None else data, subset=subset, na_action=na_action)
-        design = build_design(recipe, drop_unused=False, intercept=False)
-        if not design.shape[1]:
-            raise FormulaError(f"The formula `{recipe.formula}` has no predictors.")
-        if design.frame.offset is not None:
-            raise FormulaError("svm() cannot use an offset. Subtract it from the response.")
-        return Training(design, _scaled_terms(design, wanted.values), True)
+        return formula_training(recipe, scale)
     if data is not None:
         raise InputTypeError('`data` goes with a formula such as "y ~ .", not with `x` and `y`.')
     matrix = check_cells(read_matrix(_dense(x), "x"), "x", allow_na=True)
-    width = matrix.values.shape[1]
+    wanted, width = _scale_flags(scale), matrix.values.shape[1]
     if len(wanted) not in (1, width):
         raise InputError(f"`scale` has {len(wanted)} values, but `x` has {width} columns.")
     variables: dict[str, Any] = {"x": matrix.copy()}
@@ -133,11 +125,29 @@ def read_training(
     index = common_index({"x": matrix.index, "y": index_of(y)})
     table = Columns(variables, [*variables], [*variables], len(matrix), index)
     recipe = make_recipe("~ x" if y is None else "y ~ x", table, subset=subset, na_action=na_action)
-    to_scale = np.broadcast_to(wanted.values, width) & (not _is_sparse(x))
+    to_scale = np.broadcast_to(wanted, width) & (not _is_sparse(x))
     labelled = has_labels(x) or index is not None
     return Training(
         build_design(recipe, intercept=False), to_scale, False, labelled, matrix.columns
     )
+
+
+def formula_training(recipe: Recipe, scale: object) -> Training:
+    """The training rows of a formula."""
+    wanted = _scale_flags(scale)
+    design = build_design(recipe, drop_unused=False, intercept=False)
+    if not design.shape[1]:
+        raise FormulaError(f"The formula `{recipe.formula}` has no predictors.")
+    if design.frame.offset is not None:
+        raise FormulaError("svm() cannot use an offset. Subtract it from the response.")
+    return Training(design, _scaled_terms(design, wanted), True)
+
+
+def _scale_flags(scale: object) -> Bools:
+    wanted = as_vector(scale, "scale")
+    if wanted.kind != "logical" or wanted.is_na().any() or not len(wanted):
+        raise InputTypeError("`scale` must be True, False, or a list with one for each variable.")
+    return wanted.values
 
 
 def _scaled_terms(design: Design, wanted: Bools) -> Bools:

@@ -11,16 +11,8 @@ from typing import Any
 import numpy as np
 from numba import njit
 
+from ...core.compiling import INNER, inner
 from .workspace import HAND, INVERSE_MULTIQUADRIC, POLYNOMIAL, RADIAL, SIGMOID, TICKS, RowCache
-
-# Nothing here allocates, so reference counts are off. They would cost more than a short row does.
-OPTIONS: dict[str, Any] = {
-    "nogil": True,
-    "error_model": "numpy",
-    "_nrt": False,
-    "no_cfunc_wrapper": True,
-}
-INNER: dict[str, Any] = {**OPTIONS, "no_cpython_wrapper": True}
 
 _ROUNDER = 1.5 * 2.0**52  # Adding it leaves the nearest integer in a double's low bits.
 _LOG2_E = 1 / math.log(2)
@@ -44,7 +36,7 @@ def _exp_parts(x: float) -> tuple[float, float]:
     return np.int64(bits).view(np.float64), rest + square * (even + rest * odd)
 
 
-@njit(**INNER)
+@inner
 def cached_row(cache: RowCache, kernel: Any, row: int) -> int:
     """The slot of `cache.rows` that holds K(row, ·), which is computed if it is not there."""
     last_use, slots = cache.last_use, len(cache.rows)

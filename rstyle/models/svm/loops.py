@@ -16,10 +16,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
 
-from .kernel_loops import INNER, OPTIONS, cached_row
+from ...core.compiling import compiled, inner
+from .kernel_loops import cached_row
 from .watch import ALLOWANCE, ITERATIONS, STOP
 from .workspace import BETA, DIAGONAL, HIGH, LOW, SCORE, TARGET, RowCache, Variables
 
@@ -42,7 +43,7 @@ def _larger(context: Any, first: Any, second: Any) -> Any:
     return types.float64(types.float64, types.float64), generate
 
 
-@njit(**INNER)
+@inner
 def _extremes(score: Any, moves: Any, active: int, group: int) -> tuple[float, float]:
     """The highest score that can rise, and the lowest that can fall."""
     rise, fall = np.uint8(_RISE << 2 * group), np.uint8(_FALL << 2 * group)
@@ -54,7 +55,7 @@ def _extremes(score: Any, moves: Any, active: int, group: int) -> tuple[float, f
     return top if top > -_FAR else -_INF, -depth if depth > -_FAR else _INF
 
 
-@njit(**INNER)
+@inner
 def _last_to_rise(score: Any, moves: Any, active: int, group: int, top: float) -> int:
     i = active - 1
     while i > 0 and not (score[np.uint64(i)] == top and moves[i] & (_RISE << 2 * group)):
@@ -62,7 +63,7 @@ def _last_to_rise(score: Any, moves: Any, active: int, group: int, top: float) -
     return i
 
 
-@njit(**INNER)
+@inner
 def _partner(
     table: Any, moves: Any, gains: Any, row: Any, i: int, active: int, group: int
 ) -> tuple[int, float]:
@@ -82,7 +83,7 @@ def _partner(
     return j, best
 
 
-@njit(**INNER)
+@inner
 def _step(table: Any, i: int, j: int, between: float) -> None:
     """Raise β at `i` and lower it at `j`, as far as the objective gains and the bounds allow."""
     curvature = table[DIAGONAL, i] + table[DIAGONAL, j] - 2.0 * between
@@ -97,19 +98,19 @@ def _step(table: Any, i: int, j: int, between: float) -> None:
     table[BETA, i], table[BETA, j] = risen, fallen
 
 
-@njit(**INNER)
+@inner
 def _add_row(sums: Any, row: Any, weight: float) -> None:
     for k in range(len(sums)):
         sums[k] += weight * row[k]
 
 
-@njit(**INNER)
+@inner
 def _pack(packed: Any, row: Any, source: Any, active: int) -> None:
     for k in range(active):
         packed[k] = row[source[k]]
 
 
-@njit(**INNER)
+@inner
 def _shrink(variables: Variables, active: int, tops: Any, bottoms: Any) -> int:
     """Move to the back the variables at a bound that no pair would move; count the rest."""
     table, moves, source = variables.table, variables.moves, variables.source
@@ -134,14 +135,14 @@ def _shrink(variables: Variables, active: int, tops: Any, bottoms: Any) -> int:
     return active
 
 
-@njit(**INNER)
+@inner
 def _moves(table: Any, k: int, groups: int) -> int:
     beta, low = table[BETA, k], table[LOW, k]
     bits = _RISE * (beta < table[HIGH, k]) + _FALL * (beta > low)
     return bits << 2 if groups == 2 and low < 0 else bits
 
 
-@njit(**INNER)
+@inner
 def _free_mean(score: Any, moves: Any, group: int, otherwise: float) -> float:
     total, count = 0.0, 0
     for k in range(len(moves)):
@@ -151,13 +152,13 @@ def _free_mean(score: Any, moves: Any, group: int, otherwise: float) -> float:
     return total / count if count else otherwise
 
 
-@njit(**INNER)
+@inner
 def _rescore(score: Any, active: int, rise: float, row_i: Any, fall: float, row_j: Any) -> None:
     for k in range(active):
         score[k] -= rise * row_i[k] + fall * row_j[k]
 
 
-@njit(**INNER)
+@inner
 def _load(problem: Any, variables: Variables, cache: RowCache, fresh: bool) -> None:
     """Start on a problem. With a `fresh` kernel, forget the cached rows."""
     rows = len(variables.at_bound)
@@ -172,7 +173,7 @@ def _load(problem: Any, variables: Variables, cache: RowCache, fresh: bool) -> N
                 cache.row_in[row], cache.last_use[row] = -1, -rows
 
 
-@njit(cache=True, **OPTIONS)
+@compiled
 def solve(
     problems: Any,
     kernels: Any,

@@ -1,7 +1,8 @@
 """`svm`: from the user's arguments to a fitted machine."""
 
+import copy
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,10 @@ from ...core.errors import InputError, InputTypeError, warn
 from ...core.names import r_spelling
 from ...core.public import current_invocation, public
 from ...formula.call import Call, record_call
+from ...formula.updating import in_order, read_update
 from ...output.progress import Progress
 from .fit import Machine, Sample, check_nu, train
-from .inputs import Training, is_formula, read_training
+from .inputs import Training, formula_training, is_formula, read_training
 from .probability import fit_sigmoids, laplace_scale
 from .result import Svm
 from .scaling import learn_scaling, level_weights
@@ -26,6 +28,7 @@ NOT_CONVERGED = (
     "`cost`."
 )
 _LAST_IN_CALL = ("subset", "na.action", "scale")
+_RECIPE_ARGUMENTS = ("formula", "data", "subset", "na_action")
 
 
 @public
@@ -51,6 +54,7 @@ def svm(
     cross: int = 0,
     probability: bool = False,
     fitted: bool = True,
+    decision_values: bool = True,
     alpha: float = 0.5,
     multiclass: str = "ovo",
     subset: Any = None,
@@ -92,15 +96,32 @@ def _call(has_formula: bool, is_named: bool) -> Call:
         return call
     names = {"x": "data" if is_named else "formula", "y": "data"}
     typed = [r_spelling(name) for name in current_invocation().kwargs]
-    order = ["formula", "data", *(n for n in typed if n not in _LAST_IN_CALL), *_LAST_IN_CALL]
     arguments = [(names.get(name or "", name), value) for name, value in call.arguments]
-    return Call("svm", tuple(sorted(arguments, key=lambda item: order.index(item[0] or ""))))
+    return _in_formula_order(Call("svm", tuple(arguments)), typed)
+
+
+def _in_formula_order(call: Call, typed: Iterable[str | None]) -> Call:
+    middle = [name for name in typed if name and name not in _LAST_IN_CALL]
+    return in_order(call, ["formula", "data", *middle, *_LAST_IN_CALL])
+
+
+def update_svm(fit: Svm, formula: Any, changes: Mapping[str, Any]) -> Svm:
+    """The machine of the running ``update``."""
+    if fit.call.function != "svm" or changes.keys() & {"x", "y"}:
+        raise InputError("update() is for machines of the form `svm(formula, data)`.")
+    frame = fit.training.design.frame
+    call, changed = read_update(svm, fit.call, frame.terms.formula, formula, changes)
+    recipe = frame.recipe.updated(**{k: changed[k] for k in _RECIPE_ARGUMENTS if k in changed})
+    given = {**fit.arguments, **changed}
+    call = _in_formula_order(call, dict(call.arguments))
+    return fit_svm(formula_training(recipe, given["scale"]), given, call)
 
 
 def fit_svm(training: Training, given: Mapping[str, Any], call: Call) -> Svm:
     """Fit the machine that `svm`'s arguments describe."""
     settings = check_settings(given, len(training.to_scale), training.response)
-    check_flag("fitted", given["fitted"])
+    for name in ("fitted", "decision_values"):  # Both are computed when first asked for.
+        check_flag(name, given[name])
     y, levels = training.targets(settings)
     if settings.cross > len(y):
         raise InputError(f"`cross` is {settings.cross}, but there are only {len(y)} rows.")
@@ -128,7 +149,11 @@ def fit_svm(training: Training, given: Mapping[str, Any], call: Call) -> Svm:
             sigma = laplace_scale(sample, settings, watch)
         if settings.cross:
             validation = cross_validate(sample, settings, scaling.y_unit, watch)
-    return Svm(call, settings, training, scaling, machine, levels, sigmoids, sigma, validation)
+    kept = {name: given[name] for name in DEFAULTS.keys() - {"x", "y", *_RECIPE_ARGUMENTS}}
+    kept |= {name: copy.copy(kept[name]) for name in ("scale", "class_weights")}
+    return Svm(
+        call, kept, settings, training, scaling, machine, levels, sigmoids, sigma, validation
+    )
 
 
 def _check_solution(machine: Machine, settings: Settings) -> None:

@@ -12,12 +12,12 @@ from matplotlib.lines import Line2D
 
 from ...core.arithmetic import Floats
 from ...core.checks import check_count, check_flag, shown
-from ...core.coercion import as_floats
-from ...core.errors import InputError
+from ...core.errors import InputError, InputTypeError
 from ...formula.syntax import Symbol
 from ...formula.terms import as_formula
 from ...output.curves import plot_fitted_curve
 from ...output.figures import PALETTE, canvas
+from ...output.limits import check_limits
 from ...output.styles import colours, marker_style
 from .result import Svm
 from .scene import Scene, class_codes, make_scene
@@ -33,6 +33,8 @@ class Look:
 
     fill: bool
     grid: int
+    col: Any
+    color_palette: Any
     palette: Any
     sv_symbol: str | int
     data_symbol: str | int
@@ -50,7 +52,7 @@ def plot_machine(fit: Svm, data: Any, formula: Any, held: Any, look: Look, ax: A
     if up is None and fit.settings.is_regression:
         axes = _curve(scene, across, held, look, ax)
         limits = {"xlim": look.xlim, "ylim": look.ylim}
-        axes.set(**{k: _limits(np.empty(0), v, k) for k, v in limits.items() if v is not None})
+        axes.set(**{k: check_limits(k, v) for k, v in limits.items() if v is not None})
         return axes
     codes, x = class_codes(scene), scene.numbers(across)
     y = codes.astype(float) if up is None else scene.numbers(up)
@@ -119,10 +121,7 @@ def _limits(values: Floats, given: Any, name: str) -> tuple[float, float]:
         margin = 0.04 * (high - low) or 0.5
         # Keep positive values positive, where the formula may take their logarithm.
         return max(low - margin, low / 2) if low > 0 else low - margin, high + margin
-    ends = as_floats(given, name)
-    if len(ends) != 2 or not np.isfinite(ends).all() or ends[0] == ends[1]:
-        raise InputError(f"`{name}` must be two different numbers, not {shown(given)}.")
-    return ends[0], ends[1]
+    return check_limits(name, given)
 
 
 def _curve(scene: Scene, name: str, held: Any, look: Look | None, ax: Axes | None) -> Axes:
@@ -163,10 +162,21 @@ def _palette(given: Any, count: int) -> Floats:
     return np.vstack([np.resize(chosen, (count, 4)), [0.15, 0.15, 0.15, 1]])
 
 
+def _tints(look: Look, palette: Floats) -> Floats:
+    """The colour of each class's region: as given, or else a pale form of its points' colour."""
+    if look.col is not None:
+        return _palette(look.col, len(palette))[:-1]
+    if look.color_palette is None:
+        return 1 - _TINT * (1 - palette[:, :3])
+    if not callable(look.color_palette):
+        raise InputTypeError("`color_palette` must be a function such as `rainbow`. Or give `col`.")
+    return _palette(look.color_palette(max(1, len(palette) - 1)), len(palette))[:-1]
+
+
 def _regions(axes: Axes, fit: Svm, mesh: Any, values: Floats, palette: Floats, look: Look) -> None:
     """Tint each class's region. Two classes meet on a smooth contour of the decision value."""
     machine, fill = fit.machine, check_flag("fill", look.fill)
-    tints = 1 - _TINT * (1 - palette[:, :3])
+    tints = _tints(look, palette)
     if values.shape[2] == 1:
         sides = tints[machine.classes[::-1]] if fit.level_names else ["white", tints[-1]]
         reach = np.nanmax(np.abs(values), initial=0) + 1

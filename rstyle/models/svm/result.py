@@ -21,20 +21,12 @@ from ...frames.missing import na_exclude
 from ...output.printable import Printable
 from .components import Components
 from .inputs import has_labels
+from .prediction import SvmPrediction
 from .probability import class_probabilities
 from .text import svm_summary_text, svm_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-
-@dataclass(frozen=True, eq=False)
-class SvmPrediction:
-    """Predictions with what R attaches to them. What was not asked for is None."""
-
-    fit: Any
-    decision_values: pd.DataFrame | None = None
-    probabilities: pd.DataFrame | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -169,6 +161,17 @@ class Svm(Components, Printable):
             probabilities,
         )
 
+    @public
+    def update(self, formula: Any = None, **changes: Any) -> "Svm":
+        """Fit again with a new formula, where a dot is the old side, or with other arguments.
+
+        >>> update(svm("Species ~ .", data=data("iris")), cost=10).tot_nSV
+        32
+        """
+        from .model import update_svm
+
+        return update_svm(self, formula, changes)
+
     def _hyperplanes(self, verb: str) -> Floats:
         """Each classifier's intercept and weights, as a column."""
         if self.settings.kernel.name != "linear":
@@ -235,6 +238,8 @@ class Svm(Components, Printable):
         fill: bool = True,
         grid: int = 200,
         slice: Mapping[str, Any] | None = None,
+        col: Any = None,
+        color_palette: Callable[[int], Any] | None = None,
         symbolPalette: Sequence[Any] | None = None,
         svSymbol: str | int = "x",
         dataSymbol: str | int = "o",
@@ -257,7 +262,8 @@ class Svm(Components, Printable):
         """
         from .plot import Look, plot_machine
 
-        look = Look(fill, grid, symbolPalette, svSymbol, dataSymbol, main, xlab, ylab, xlim, ylim)
+        marks, tints = (symbolPalette, svSymbol, dataSymbol), (col, color_palette)
+        look = Look(fill, grid, *tints, *marks, main, xlab, ylab, xlim, ylim)
         return plot_machine(self, data, formula, slice, look, ax)
 
     @public

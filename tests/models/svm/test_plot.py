@@ -84,3 +84,12 @@ def test_the_error_curve_and_surface_mark_the_winner():
     grid = {"kernel": ["linear", "radial"], "cost": [1, 2]}
     axes = tune(svm, "dist ~ speed", data=cars, ranges=grid, tunecontrol=THREE).plot()
     assert [tick.get_text() for tick in axes.get_xticklabels()] == grid["kernel"]
+
+
+@pytest.mark.parametrize(
+    "fill", [{"col": ["red", "blue"]}, {"color_palette": lambda n: ["red", "blue"][:n]}]
+)
+def test_regions_take_the_given_colours(fill):
+    ax = svm("factor(am) ~ wt + hp", data("mtcars")).plot(**fill)
+    # The first row's class, 1, is on the positive side, which is filled last.
+    assert ax.collections[0].get_facecolor().tolist() == [[1, 0, 0, 1], [0, 0, 1, 1]]

@@ -203,3 +203,12 @@ def test_bad_data(iris, cars):
     ]:
         with pytest.raises(RStyleError, match=message):
             call()
+
+
+def test_update_is_for_formulas_and_ignores_later_edits():
+    iris, weights = data("iris"), {"virginica": 9}
+    fit = svm("Species ~ .", iris, class_weights=weights)
+    weights["virginica"] = 0.01
+    assert fit.update().index.tolist() == fit.index.tolist()
+    with pytest.raises(RStyleError, match="of the form"):
+        svm(iris.iloc[:, :4], iris.Species).update(cost=2)
