@@ -1,6 +1,6 @@
 """Polynomial and spline bases. Each fills an empty `state` and replays a filled one."""
 
-from itertools import product
+import math
 from typing import Any
 
 import numpy as np
@@ -41,15 +41,14 @@ def _powers(x: Floats, degree: int, raw: bool, state: State) -> Floats:
 
 def polynomials(columns: list[Floats], degree: int, raw: bool, state: State) -> Matrix:
     """R's ``poly`` of one or more variables."""
-    _check_width(
-        degree if len(columns) == 1 else (degree + 1) ** len(columns) // 30, len(columns[0])
-    )
+    _check_width(math.comb(degree + len(columns), degree) - 1, len(columns[0]))
     bases = [_powers(x, degree, raw, state.setdefault(str(j), {})) for j, x in enumerate(columns)]
     if len(bases) == 1:
         return _numbered(bases[0])
-    orders = [
-        o[::-1] for o in product(range(degree + 1), repeat=len(bases)) if 0 < sum(o) <= degree
-    ]
+    orders: list[tuple[int, ...]] = [()]
+    for _ in bases:  # The first variable's power varies fastest.
+        orders = [(*o, k) for k in range(degree + 1) for o in orders if sum(o) + k <= degree]
+    del orders[0]
     values = np.ones((len(columns[0]), len(orders)), order="F")
     for column, order in zip(values.T, orders, strict=True):
         for basis, power in zip(bases, order, strict=True):

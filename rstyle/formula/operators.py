@@ -8,13 +8,13 @@ import numpy as np
 
 from ..core.arithmetic import Bools, Floats
 from ..core.collation import collation_order
-from ..core.errors import FormulaError
-from ..core.memory import check_memory
+from ..core.errors import FormulaError, LimitError
 from ..core.vectors import Matrix, Vector
 from ..frames.factors import as_text, match_levels, recoded
 
 Value = Vector | Matrix
 
+MOST_IN_RANGE = 100_000_000
 _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "+": np.add,
     "-": np.subtract,
@@ -157,7 +157,8 @@ def _range(left: Vector, right: Vector) -> Vector:
     if not math.isfinite(start + stop):
         raise FormulaError("`:` needs two finite numbers")
     count = abs(stop - start) + 1 + 1e-10
-    check_memory(8 * count, f"The range {start:g}:{stop:g}")
+    if count > MOST_IN_RANGE:
+        raise LimitError(f"The range {start:g}:{stop:g} has over {MOST_IN_RANGE:,} values.")
     values = start + np.arange(int(count)) * math.copysign(1, stop - start)
     return Vector("double", values)
 
