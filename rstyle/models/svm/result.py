@@ -262,8 +262,10 @@ class Svm(Components, Printable):
         """
         from .plot import Look, plot_machine
 
-        marks, tints = (symbolPalette, svSymbol, dataSymbol), (col, color_palette)
-        look = Look(fill, grid, *tints, *marks, main, xlab, ylab, xlim, ylim)
+        look = Look(
+            fill, grid, col, color_palette, symbolPalette, svSymbol, dataSymbol,
+            main, xlab, ylab, xlim, ylim,
+        )  # fmt: skip
         return plot_machine(self, data, formula, slice, look, ax)
 
     @public
