@@ -172,6 +172,7 @@ def open_partitions(read: Reader, previous: Source | None, **arguments: Any) -> 
     frame: Any = arguments["data"] if "data" in arguments else getattr(previous, "frame", None)
     _check_frame(frame, "data")
     if "data" in arguments:
+        frame = frame.copy()  # Assigning a column changes a Dask frame in place.
         arguments["data"] = frame._meta
     for name in _ROW_ARGUMENTS:
         if is_dask(arguments.get(name)):
