@@ -6,7 +6,7 @@ both its deviance and the least-squares problem of the next iteration.
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -18,12 +18,14 @@ from ...core.families import Family, weighted
 from ...core.least_squares import LeastSquares, Reduction, Triangle, solve
 from ...core.threads import stop_if_abandoned
 from ...formula.observations import Block, Source
+from ...frames.printing import printout
 from ...output.numbers import format_number
+from ...output.printable import Printable
 from ..lm.fit import first_reduction
 
 
-@dataclass(frozen=True)
-class Control:
+@dataclass(frozen=True, repr=False)
+class Control(Printable):
     """When the iterations stop, and whether they print their deviance."""
 
     epsilon: float = 1e-8
@@ -34,6 +36,9 @@ class Control:
     def tol(self) -> float:
         """The tolerance for aliased columns."""
         return min(1e-7, self.epsilon / 1000)
+
+    def format(self, digits: int | None = None) -> str:
+        return printout(asdict(self), digits=digits)
 
 
 @dataclass(frozen=True, eq=False)

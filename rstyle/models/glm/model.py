@@ -14,7 +14,7 @@ from ...core.public import public
 from ...formula.call import Call, record_call
 from ...formula.observations import Source
 from ...formula.recipe import Given, row_argument
-from ..lm.arguments import check_fit, open_source
+from ..lm.arguments import check_fit, check_kept, open_source
 from .families import as_family, gaussian
 from .fit import Control
 from .response import ResponseReader, response_levels
@@ -55,6 +55,9 @@ def glm(
     offset: Any = None,
     control: Control | Mapping[str, Any] | None = None,
     *,
+    model: bool = True,
+    x: bool = False,
+    y: bool = True,
     singular_ok: bool = True,
     contrasts: Mapping[str, Any] | None = None,
     epsilon: float | None = None,
@@ -79,6 +82,7 @@ def glm(
 
 def fit_call(call: Call, previous: Source | None, **arguments: Any) -> Glm:
     """Fit the model that the arguments of `glm` describe, or make of a `previous` one's rows."""
+    check_kept(arguments)
     own = {name: arguments.pop(name) for name in _OWN_ARGUMENTS}
     family = own["family"] = as_family(gaussian if own["family"] is None else own["family"])
     control = _control(own)

@@ -19,8 +19,15 @@ from ...formula.observations import Block, Source
 from ...output.printable import printing_digits
 from ..lm.decomposition import reflected
 from ..lm.likelihood import LogLik
-from ..lm.prediction import Prediction, Predictor, partial_residuals, rows_to_predict, term_tables
-from ..lm.result import prior_weights
+from ..lm.prediction import (
+    Prediction,
+    Predictor,
+    has_named_errors,
+    partial_residuals,
+    rows_to_predict,
+    term_tables,
+)
+from ..lm.result import prior_weights, response_of
 from .analysis import GlmAnalysis
 from .fit import Control
 from .statistics import GlmFit
@@ -41,7 +48,8 @@ class Glm(GlmAnalysis):
 
     parameters = (
         "formula", "family", "data", "weights", "subset", "na_action", "start", "etastart",
-        "mustart", "offset", "control", "singular_ok", "contrasts", "epsilon", "maxit", "trace",
+        "mustart", "offset", "control", "model", "x", "y", "singular_ok", "contrasts", "epsilon",
+        "maxit", "trace",
     )  # fmt: skip
 
     def _fit_again(self, call: Call, changes: dict[str, Any]) -> Any:
@@ -121,7 +129,7 @@ class Glm(GlmAnalysis):
     @property
     def y(self) -> Any:
         """The response, as a proportion for a binomial family."""
-        return self.source.per_row(_response)
+        return self.source.per_row(response_of)
 
     def _reflected(self, what: str) -> tuple[Reflections, pd.Index]:
         return reflected(self.source, self.fit.irls.before.weighted_problem, self.control.tol, what)
@@ -151,6 +159,12 @@ class Glm(GlmAnalysis):
         if kind == "partial":
             return partial_residuals(self, at.working_residuals)
         return self.source.per_row(tasks[kind], padded=True)
+
+    @public
+    def get_weights(self, type: str = "prior") -> Any:
+        """The "prior" or the "working" weights."""
+        tasks = {"prior": prior_weights, "working": self.fit.irls.before.working_weights}
+        return self.source.per_row(tasks[check_choice("type", type, list(tasks))], padded=True)
 
     def _dispersion(self, given: float | None) -> float:
         return self.dispersion if given is None else check_number("dispersion", given, above=0)
@@ -196,14 +210,14 @@ class Glm(GlmAnalysis):
             fit = rows.per_row(partial(_fit, predictor, family), padded=True)
             error = partial(_standard_error, predictor, family)
             errors = rows.per_row(error, padded=True, dense=True) if se_fit else None
-        return Prediction(fit, errors, residual_scale=math.sqrt(variance)) if se_fit else fit
+        if not se_fit:
+            return fit
+        takes_names_of_fit = kind == "response" and self.family.link != "identity"
+        named = kind == "terms" or takes_names_of_fit or has_named_errors(self, errors)
+        return Prediction(fit, errors, residual_scale=math.sqrt(variance), names_errors=named)
 
     def format(self, digits: int | None = None) -> str:
         return glm_text(self, printing_digits(digits, 3, 3))
-
-
-def _response(block: Block) -> Floats:
-    return block.y
 
 
 def _zeros(block: Block) -> Floats:

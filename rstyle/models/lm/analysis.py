@@ -169,13 +169,16 @@ class Analysis(Regression):
         iter_smooth: int | None = None,
         col: Any = 1,
         pch: Any = 1,
+        cex: float = 1,
+        cex_id: float = 0.75,
     ) -> Any:
         """R's diagnostic panels, in one figure or on `ax`; gives one Axes, or a list of them.
 
         `which` chooses among 1, residuals against fitted values; 2, a Q-Q plot; 3, scale against
         location; 4, Cook's distances; 5, residuals against leverage, with contours at
         `cook_levels`; 6, Cook's distance against leverage. The `id_n` most extreme rows are named.
-        `col` is one colour, or one for each row, and `pch` the symbol.
+        `col` is one colour, or one for each row, and `pch` the symbol. `cex` is the size of the
+        points, and `cex_id` that of their names.
         """
         options = {name: value for name, value in locals().items() if name != "self"}
         from .plot import diagnostics

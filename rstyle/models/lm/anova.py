@@ -23,7 +23,8 @@ from .anova_table import (
     mallows_cp,
     ratio,
 )
-from .regression import FormulaModel, Regression
+from .formula_model import FormulaModel
+from .regression import Regression
 
 if TYPE_CHECKING:
     from .multiple import MultipleLm

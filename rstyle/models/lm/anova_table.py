@@ -4,7 +4,7 @@ A cell is None where R has NA, which prints as a blank, and NaN where R has NaN.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -32,7 +32,8 @@ _TIDY_NAMES = {
 class AnovaTable(Printable):
     """An analysis of variance or deviance.
 
-    ``table["Pr(>F)"]`` or ``table.Df`` is a column, and ``table.to_pandas()`` all of them.
+    ``table["Pr(>F)"]`` or ``table.Df`` is a column, ``table["wt", "Df"]`` a cell, and
+    ``table.to_pandas()`` the frame that ``loc``, ``iloc``, ``index`` and ``columns`` belong to.
     `models` has the formulas where the rows are models.
     """
 
@@ -49,16 +50,26 @@ class AnovaTable(Printable):
     def _index(self) -> Sequence[Any]:
         return self.row_names if self.models is None else range(1, len(self.models) + 1)
 
-    def __getitem__(self, name: str) -> pd.Series:
+    def __len__(self) -> int:
+        return len(self.row_names)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.cells)
+
+    def __getitem__(self, name: str | tuple[Any, str]) -> Any:
+        if isinstance(name, tuple):
+            return self[name[1]].loc[name[0]]
         if name not in self.cells:
             raise KeyError(f"The table has no column {name!r}.{suggestion(name, self.cells)}")
         return pd.Series(np.array(self.cells[name], dtype=float), self._index(), name=name)
 
     def __getattr__(self, name: str) -> Any:
+        if name in ("loc", "iloc", "index", "columns", "shape"):
+            return getattr(self.to_pandas(), name)
         for column in vars(self).get("cells", ()):
             if name == column.replace(". ", "_").replace(".", "_").replace(" ", "_"):
                 return self[column]
-        raise AttributeError(f"The table has no column {name!r}.")
+        raise AttributeError(f"The table has no column {name!r}. `to_pandas()` gives a DataFrame.")
 
     def tidy(self) -> pd.DataFrame:
         """The table under broom's column names."""

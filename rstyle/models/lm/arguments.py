@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...core.arithmetic import Floats
-from ...core.checks import check_count, check_number, shown
+from ...core.checks import check_count, check_flag, check_number, shown
 from ...core.errors import InputError, InputTypeError, suggestion
 from ...core.least_squares import LeastSquares
 from ...core.vectors import Matrix
@@ -29,6 +29,13 @@ def open_source(read: Reader, previous: Source | None = None, **arguments: Any) 
         source = Observations(build_design(recipe_of(previous, arguments)), read)
     source.encoding.check_memory(_COPIES * 8.0 * source.encoding.width**2)
     return source
+
+
+def check_kept(arguments: dict[str, Any]) -> None:
+    """Check and remove R's switches for components, which here are always available."""
+    for name in ("model", "x", "y", "qr"):
+        if (flag := arguments.pop(name, None)) is not None:
+            check_flag(name, flag)
 
 
 def numeric_response(design: Design, advice: str) -> Floats:

@@ -8,7 +8,7 @@ from ...core.public import public
 from ...formula.call import Call, record_call
 from ...formula.design import Design
 from ...formula.observations import Response, Source
-from .arguments import check_fit, numeric_response, open_source
+from .arguments import check_fit, check_kept, numeric_response, open_source
 from .fit import fit_linear
 from .multiple import MultipleLm
 from .result import Lm
@@ -22,6 +22,10 @@ def lm(
     weights: Any = None,
     na_action: Any = None,
     *,
+    model: bool = True,
+    x: bool = False,
+    y: bool = False,
+    qr: bool = True,
     singular_ok: bool = True,
     contrasts: Mapping[str, Any] | None = None,
     offset: Any = None,
@@ -32,7 +36,8 @@ def lm(
     `data` is a frame of pandas, Polars, PyArrow or Dask, or a dict. `subset`, `weights` and
     `offset` are vectors, or R text to evaluate in it. A column is aliased, and its coefficient
     NaN, if the earlier ones leave under `tol` of its length unexplained; ``singular_ok=False``
-    makes that an error. ``cbind(y1, y2) ~ x`` fits several responses at once.
+    makes that an error. ``cbind(y1, y2) ~ x`` fits several responses at once. The components
+    `model`, `x`, `y` and `qr` are computed on demand, so their switches change nothing.
 
     >>> cars = data("cars")
     >>> lm("dist ~ speed", data=cars)
@@ -45,19 +50,8 @@ def lm(
         -17.579        3.932
     <BLANKLINE>
     """
-    return fit_lm(
-        record_call("lm"),
-        None,
-        formula=formula,
-        data=data,
-        subset=subset,
-        weights=weights,
-        na_action=na_action,
-        singular_ok=singular_ok,
-        contrasts=contrasts,
-        offset=offset,
-        tol=tol,
-    )
+    arguments = dict(locals())
+    return fit_lm(record_call("lm"), None, **arguments)
 
 
 def fit_lm(
@@ -66,6 +60,7 @@ def fit_lm(
     """Fit the model that the `data` arguments describe, or make of a `previous` one's."""
     singular_ok = check_flag("singular_ok", singular_ok)
     tol = check_number("tol", tol, at_least=0, below=1)
+    check_kept(data)
     source = open_source(_read_response, previous, **data)
     fits = fit_linear(source, tol)
     check_fit(source, fits[0].weights.count, fits[0].solution, singular_ok)

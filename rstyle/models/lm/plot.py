@@ -36,6 +36,8 @@ class Style:
     smoother_iterations: int | None
     colours: Floats
     marker: tuple[Any, bool]
+    point_scale: float
+    label_size: float
 
 
 def diagnostics(
@@ -55,6 +57,8 @@ def diagnostics(
     iter_smooth: int | None,
     col: Any,
     pch: Any,
+    cex: float,
+    cex_id: float,
 ) -> Axes | list[Axes]:
     """Check the arguments of `plot` and draw the panels."""
     numbers = sorted({check_count("which", n, at_least=1, at_most=6) for n in _listed(which)})
@@ -77,6 +81,8 @@ def diagnostics(
         check_count("iter_smooth", iterations) if check_flag("add_smooth", add_smooth) else None,
         np.broadcast_to(rgba, (len(labels), 4))[influence.counted],
         marker_style(pch),
+        check_number("cex", cex, above=0),
+        check_number("cex_id", cex_id, above=0) / 0.75 * marks.SMALL_TEXT,
     )
     if numbers != [1] and len(exact := np.flatnonzero(influence.hat == 1)):
         names = ", ".join(label_texts(style.labels[exact[:20]])) + ", ..." * (len(exact) > 20)
@@ -110,7 +116,8 @@ def _scatter(ax: Axes, style: Style, x: Floats, y: Floats, *, smooth: bool = Tru
     rows = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
     shown = rows[marks.visible(x[rows], y[rows])]
     size = 20 if len(rows) < 500 else 9 if len(rows) <= marks.MANY else 1
-    marks.draw_points(ax, x[shown], y[shown], size, style.colours[shown], style.marker)
+    area = size * style.point_scale**2
+    marks.draw_points(ax, x[shown], y[shown], area, style.colours[shown], style.marker)
     x, y = x[rows], y[rows]
     if smooth and style.smoother_iterations is not None:
         marks.draw_smoother(ax, x, y, style.smoother_iterations)
@@ -120,7 +127,7 @@ def _label_extremes(ax: Axes, style: Style, x: Floats, y: Floats, size: Floats) 
     finite = np.flatnonzero(np.isfinite(x) & np.isfinite(y) & np.isfinite(size))
     rows = finite[marks.largest(np.abs(size[finite]), style.id_n)]
     ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
-    marks.label_points(ax, x[rows], y[rows], label_texts(style.labels[rows]))
+    marks.label_points(ax, x[rows], y[rows], label_texts(style.labels[rows]), style.label_size)
 
 
 def _fitted_name(influence: Influence) -> str:

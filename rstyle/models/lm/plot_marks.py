@@ -60,13 +60,13 @@ def largest(values: Floats, count: int) -> Ints:
     return candidates[np.argsort(-values[candidates], kind="stable")[:count]]
 
 
-def label_points(ax: Axes, x: Floats, y: Floats, labels: Sequence[str]) -> None:
+def label_points(ax: Axes, x: Floats, y: Floats, labels: Sequence[str], font_size: float) -> None:
     """Write each label beside its point, on the side of the middle, clear of the other labels."""
     size = np.array(ax.bbox.size) * 72 / ax.figure.dpi
     places = (ax.transScale + ax.transLimits).transform(np.column_stack([x, y])) * size
     taken = [Bbox.from_bounds(across - 2, up - 2, 4, 4) for across, up in places]
     for point, (across, up), label in zip(zip(x, y, strict=True), places, labels, strict=True):
-        width, line = 0.62 * SMALL_TEXT * len(label), 1.25 * SMALL_TEXT
+        width, line = 0.62 * font_size * len(label), 1.25 * font_size
         side, inward = (1 if across < size[0] / 2 else -1), (1 if up < size[1] / 2 else -1)
         shifts = [0, -inward * line, *(inward * line * lines for lines in range(1, 5))]
         left = across + 5 if side > 0 else across - 5 - width
@@ -86,7 +86,7 @@ def label_points(ax: Axes, x: Floats, y: Floats, labels: Sequence[str]) -> None:
             textcoords="offset points",
             ha="left" if side > 0 else "right",
             va="center",
-            fontsize=SMALL_TEXT,
+            fontsize=font_size,
             bbox=_BACKING,
             arrowprops={**leader, "shrinkA": 0, "shrinkB": 3} if shift else None,
             in_layout=False,

@@ -1,24 +1,27 @@
 """Linear predictors, their terms and their standard errors, for training rows or new ones."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ...core.arithmetic import Floats
+from ...core.checks import check_choice
 from ...core.errors import warn
 from ...core.least_squares import LeastSquares, Triangle
 from ...formula.design import Design
 from ...formula.observations import Block, Observations, Response, Source
 from ...frames.columns import is_dask
 from ...frames.printing import printout
+from ...frames.row_names import per_row
 from ...output.printable import Printable
 from .arguments import chosen_positions
 from .regression import Regression
 
 _ESTIMABLE = 1e-6
+_RANK_DEFICIENT = ("NAwarn", "NA", "warnif", "simple")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,10 +34,34 @@ class Prediction(Printable):
     upr: Any = None
     df: float | None = None
     residual_scale: float | None = None
+    names_errors: bool = True  # Whether R prints `se_fit` with the rows' names.
 
     def format(self, digits: int | None = None) -> str:
-        parts = {field.name.replace("_", "."): getattr(self, field.name) for field in fields(self)}
+        if is_dask(self.fit):
+            return "Lazy predictions: call .compute() on `fit` or `se_fit`.\n"
+        parts = {
+            "fit": self.fit,
+            "se.fit": self.se_fit if self.names_errors else unnamed(self.se_fit),
+            "lwr": self.lwr,
+            "upr": self.upr,
+            "df": self.df,
+            "residual.scale": self.residual_scale,
+        }
         return printout({k: v for k, v in parts.items() if v is not None}, digits=digits)
+
+
+def unnamed(values: Any) -> Any:
+    """A value per row that keeps its index, but that `rprint` shows as R's vector without names."""
+    return (
+        values
+        if is_dask(values)
+        else per_row(values.to_numpy(copy=True), values.index, named=False)
+    )
+
+
+def has_named_errors(model: Regression, errors: Any) -> bool:
+    """R's standard errors lose their names where there is one row, or one coefficient."""
+    return is_dask(errors) or (model.rank > 1 and len(errors) > 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,9 +131,16 @@ def _count(task: Callable[[Block], Any], block: Block) -> int:
 
 
 def rows_to_predict(
-    model: Regression, newdata: Any, na_action: Any, dispersion: float, *, offset: bool = True
+    model: Regression,
+    newdata: Any,
+    na_action: Any,
+    dispersion: float,
+    *,
+    offset: bool = True,
+    rankdeficient: str = "NAwarn",
 ) -> tuple[Source, Predictor]:
     """The rows of `newdata`, or else the training rows, and what predicts them."""
+    policy = check_choice("rankdeficient", rankdeficient, _RANK_DEFICIENT)
     if newdata is None:
         return model.source, Predictor(model.solution, dispersion)
     action = "na.exclude" if na_action is None else na_action
@@ -122,12 +156,13 @@ def rows_to_predict(
         return rows, Predictor(model.solution, dispersion)
     predictor = Predictor(model.solution, dispersion, model.column_sizes[1])
     count = partial(_count, predictor.inestimable)
-    if not is_dask(newdata) and (lost := rows.reduce(count, dense=True)):
+    gives_na = policy in ("NAwarn", "NA")
+    if policy != "NA" and not is_dask(newdata) and (lost := rows.reduce(count, dense=True)):
         warn(
             f"prediction from rank-deficient fit: {lost} of the rows of `newdata` cannot be "
-            "estimated from it, and gave NA"
+            f"estimated from it, and gave {'NA' if gives_na else 'arbitrary numbers'}"
         )
-    return rows, predictor
+    return rows, predictor if gives_na else Predictor(model.solution, dispersion)
 
 
 def term_tables(

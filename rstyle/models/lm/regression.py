@@ -2,10 +2,8 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Mapping
-from dataclasses import replace
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,130 +13,14 @@ from ...core.arithmetic import Floats
 from ...core.checks import check_flag, check_number
 from ...core.householder import Reflections
 from ...core.least_squares import LeastSquares
-from ...core.names import r_spelling
-from ...core.public import public, unknown_argument
-from ...formula.call import Call, record_call
-from ...formula.design import Design
-from ...formula.encoding import Encoding
-from ...formula.observations import Block, Source
-from ...formula.tables import design_table
-from ...formula.terms import Formula, Terms, as_formula, updated_formula
+from ...core.public import public
+from ...formula.observations import Block
 from ...frames.labels import labelled_matrix
 from ...output.numbers import percent_labels
-from ...output.printable import Printable
 from .arguments import chosen_positions, tail_share
 from .decomposition import Decomposition, compact, effects_of
+from .formula_model import FormulaModel
 from .likelihood import LogLik, criteria
-
-
-class FormulaModel(Printable):
-    """A model that keeps its call and its rows, and so can be fitted again."""
-
-    call: Call
-    source: Source
-    parameters: ClassVar[tuple[str, ...]]  # Of the function that fits it, in R's order.
-
-    @abstractmethod
-    def _fit_again(self, call: Call, changes: dict[str, Any]) -> Any:
-        """The model under `call`, with some of its function's arguments changed."""
-
-    @property
-    def encoding(self) -> Encoding:
-        """The design's columns."""
-        return self.source.encoding
-
-    @property
-    def terms(self) -> Terms:
-        """The formula's terms."""
-        return self.encoding.terms
-
-    @property
-    def formula(self) -> Formula:
-        """The formula, with its dot expanded."""
-        return self.terms.formula
-
-    @property
-    def assign(self) -> Any:
-        """The term of each coefficient, from 1, and 0 for the intercept."""
-        return np.array(self.encoding.assign)
-
-    @property
-    def xlevels(self) -> dict[str, list[str]]:
-        """The levels of each factor."""
-        names = self.terms.variable_names
-        return {names[i]: list(levels) for i, levels in self.encoding.levels.items()}
-
-    @property
-    def contrasts(self) -> dict[str, Any]:
-        """The contrasts of each factor."""
-        frame, names = self.source.template.frame, self.terms.variable_names
-        given, defaults = frame.recipe.contrasts, frame.recipe.default_contrasts
-        return {
-            names[i]: given.get(names[i], defaults[getattr(frame.variables[i], "ordered", False)])
-            for i in self.encoding.levels
-        }
-
-    @property
-    def na_action(self) -> pd.Series | None:
-        """The positions, from 1, of the rows that were dropped for an NA."""
-        rows = self._design("`na_action`").rows
-        if rows.complete is None:
-            return None
-        index = rows.data_index if rows.chosen is None else rows.data_index[rows.chosen]
-        return pd.Series(np.flatnonzero(~rows.complete) + 1, index=index[~rows.complete])
-
-    @property
-    def offset(self) -> Any:
-        """The offset, if there is one."""
-        if not self.terms.offsets and self.source.template.frame.recipe.offset is None:
-            return None
-        return self.source.per_row(_offset)
-
-    @property
-    def model(self) -> pd.DataFrame:
-        """The model frame."""
-        return self.model_frame()
-
-    def _design(self, what: str) -> Design:
-        return self.source.in_memory(what).design
-
-    def model_frame(self) -> pd.DataFrame:
-        """The variables on the rows that were used."""
-        return self._design("model_frame()").frame.to_pandas().copy()
-
-    def model_matrix(self) -> pd.DataFrame:
-        """The design matrix."""
-        return design_table(self._design("model_matrix()"))
-
-    @public
-    def update(self, formula: Any = None, **changes: Any) -> Any:
-        """Fit again with a new formula, where a dot is the old side, or with other arguments.
-
-        The data is as it was at the first fit, unless `data` is given. None removes an argument.
-        """
-        for name in changes.keys() - set(self.parameters):
-            raise unknown_argument("update", name, frozenset(self.parameters))
-        typed: dict[str | None, Any] = dict(record_call("update").arguments)
-        typed.pop("formula", None)
-        typed.update({r_spelling(name): None for name, value in changes.items() if value is None})
-        if formula is not None:
-            changes["formula"] = updated_formula(self.formula, as_formula(formula))
-            typed["formula"] = changes["formula"].expr
-        return self._fit_again(self._call_with(typed), changes)
-
-    def refit(self, formula: Formula) -> Self:
-        """Fit again under a formula that is already complete."""
-        return self._fit_again(self._call_with({"formula": formula.expr}), {"formula": formula})
-
-    def _call_with(self, changes: Mapping[str | None, Any]) -> Call:
-        call, order = self.call.updated(changes), [*map(r_spelling, self.parameters)]
-        arguments = sorted(call.arguments, key=lambda argument: order.index(argument[0] or ""))
-        return replace(call, arguments=tuple(arguments))
-
-
-def _offset(block: Block) -> Floats:
-    assert block.offset is not None
-    return block.offset
 
 
 def _column_sums(block: Block) -> Floats:

@@ -21,10 +21,17 @@ from .analysis import LmAnalysis
 from .arguments import tail_share
 from .decomposition import reflected
 from .fit import LinearFit, gaussian_log_likelihood, weighted_problem
+from .formula_model import FormulaModel
 from .intervals import bounds, future_noise, t_multiple
 from .likelihood import LogLik
-from .prediction import Prediction, partial_residuals, rows_to_predict, term_tables
-from .regression import FormulaModel
+from .prediction import (
+    Prediction,
+    has_named_errors,
+    partial_residuals,
+    rows_to_predict,
+    term_tables,
+    unnamed,
+)
 from .summary import LmSummary
 from .text import coefficient_row, lm_text
 
@@ -41,8 +48,8 @@ class LinearModel(FormulaModel):
     singular_ok: bool
 
     parameters = (
-        "formula", "data", "subset", "weights", "na_action", "singular_ok", "contrasts", "offset",
-        "tol",
+        "formula", "data", "subset", "weights", "na_action", "model", "x", "y", "qr",
+        "singular_ok", "contrasts", "offset", "tol",
     )  # fmt: skip
 
     def _fit_again(self, call: Call, changes: dict[str, Any]) -> Any:
@@ -55,14 +62,26 @@ class LinearModel(FormulaModel):
     @property
     def weights(self) -> Any:
         """The weights, if there are any."""
+        return self._weights(padded=False)
+
+    def get_weights(self) -> Any:
+        """The weights, if there are any, with NA for the rows that ``na_exclude`` keeps."""
+        return self._weights(padded=True)
+
+    def _weights(self, padded: bool) -> Any:
         if self.source.template.frame.recipe.weights is None:
             return None
-        return self.source.per_row(prior_weights)
+        return unnamed(self.source.per_row(prior_weights, padded=padded))
 
 
 def prior_weights(block: Block) -> Floats:
     """The weights that the user gave, or ones."""
     return np.ones(len(block)) if block.weights is None else block.weights
+
+
+def response_of(block: Block) -> Floats:
+    """The response, as the model read it."""
+    return block.y
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -93,6 +112,11 @@ class Lm(LinearModel, LmAnalysis):
     def fitted_values(self) -> Any:
         """The fitted values of the rows that were used."""
         return self.source.per_row(self.fit.block_fitted)
+
+    @property
+    def y(self) -> Any:
+        """The response."""
+        return self.source.per_row(response_of)
 
     def _reflected(self, what: str) -> tuple[Reflections, pd.Index]:
         return reflected(self.source, weighted_problem, self.tol, what)
@@ -149,6 +173,7 @@ class Lm(LinearModel, LmAnalysis):
         na_action: Any = None,
         pred_var: Any = None,
         weights: Any = None,
+        rankdeficient: str = "NAwarn",
     ) -> Any:
         """Predictions for `newdata`, or for the training rows.
 
@@ -156,14 +181,19 @@ class Lm(LinearModel, LmAnalysis):
         or the residual variance over its `weights`. `scale` and `df` replace the fit's residual
         standard error and its degrees of freedom. ``type="terms"`` splits the prediction into the
         chosen `terms`. With `se_fit` the result is a record with ``fit`` and ``se_fit``.
+
+        A row that a rank-deficient fit cannot estimate gives NA, silently if `rankdeficient` is
+        "NA". With "warnif" or "simple" it gives R's number, which depends on the terms' order.
         """
         by_term = check_choice("type", type, ("response", "terms")) == "terms"
         kind = check_choice("interval", interval, ("none", "confidence", "prediction"))
         se_fit, share = check_flag("se_fit", se_fit), tail_share(level)
         variance = self.dispersion if scale is None else check_number("scale", scale, above=0) ** 2
         df = self.df_residual if scale is None else check_number("df", df, above=0, finite=False)
-        rows, predictor = rows_to_predict(self, newdata, na_action, variance, offset=not by_term)
-        spread = {"df": df, "residual_scale": math.sqrt(variance)}
+        rows, predictor = rows_to_predict(
+            self, newdata, na_action, variance, offset=not by_term, rankdeficient=rankdeficient
+        )
+        spread: dict[str, Any] = {"df": df, "residual_scale": math.sqrt(variance)}
         if by_term:
             if kind == "prediction":
                 raise InputError('A term has no future value: use `interval="confidence"`.')
@@ -183,7 +213,9 @@ class Lm(LinearModel, LmAnalysis):
         if not se_fit:
             return fit
         errors = rows.per_row(predictor.standard_error, padded=True, dense=True)
-        return Prediction(fit, errors, **spread)
+        is_plain = newdata is None and self.source.template.frame.recipe.weights is None
+        named = not is_plain and has_named_errors(self, errors)
+        return Prediction(fit, errors, **spread, names_errors=named)
 
     def format(self, digits: int | None = None) -> str:
         names, digits = self.names(), printing_digits(digits, 3, 3)

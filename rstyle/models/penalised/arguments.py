@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.arithmetic import Floats
-from ...core.checks import check_count, check_flag, check_number, shown
+from ...core.checks import check_choice, check_count, check_flag, check_number, shown
 from ...core.coercion import as_floats, as_vector
 from ...core.errors import InputError, InputTypeError, suggestion, warn
 from ...formula.recipe import make_recipe
@@ -140,7 +140,11 @@ def _read_control(given: Mapping[str, Any]) -> dict[str, Any]:
         raise InputError(f"`control` has no setting {name!r}.{hint}")
     merged = {name: given.get(name) for name in _CONTROLS} | dict(control)
     merged = {name: value for name, value in merged.items() if value is not None}
+    # R's choices of solver and of progress bar, none of which bears on the optimum.
     check_count("maxit", merged.get("maxit", 1), at_least=1)
+    check_choice("type_gaussian", given["type_gaussian"], ("covariance", "naive"))
+    check_choice("type_logistic", given["type_logistic"], ("Newton", "modified.Newton"))
+    check_flag("trace_it", given["trace_it"])
     return merged
 
 

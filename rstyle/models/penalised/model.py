@@ -54,6 +54,9 @@ def glmnet(
     upper_limits: Any = None,
     maxit: int | None = None,
     *,
+    type_gaussian: str = "covariance",
+    type_logistic: str = "Newton",
+    trace_it: int = 0,
     control: Mapping[str, Any] | None = None,
     formula: Any = None,
     data: Any = None,
@@ -276,6 +279,11 @@ class Glmnet(Printable):
         exact = check_flag("exact", exact)
         if s is None:
             return path, self._step_labels
+        if isinstance(s, str):
+            raise InputTypeError(
+                f'`s` must be numbers, not {s!r}. Only a `cv_glmnet` has "lambda.min" and '
+                '"lambda.1se".'
+            )
         wanted = penalties(list(s.values()) if isinstance(s, Mapping) else s, "s")
         labels = [f"s={text}" for text in format_numbers(wanted.tolist())]
         outside = (wanted > lambdas[0] * (1 + 1e-12)) | (wanted < lambdas[-1] * (1 - 1e-12))

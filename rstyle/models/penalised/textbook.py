@@ -7,10 +7,11 @@ import numpy as np
 
 from ...core.arithmetic import Floats
 from ...core.checks import check_flag
-from ...core.errors import InputError
+from ...core.errors import InputError, InputTypeError
 from ...core.public import public
 from ...formula.call import record_call
 from ...formula.recipe import make_recipe
+from ...frames.columns import is_frame
 from ...output.progress import Progress
 from .arguments import penalties, per_column, sample_of
 from .arrays import BINOMIAL, GAUSSIAN
@@ -140,6 +141,11 @@ def logistic(
 
 
 def _fit(method: Method, given: Mapping[str, Any]) -> Penalised:
+    if is_frame(given["formula"]) or isinstance(given["formula"], np.ndarray):
+        raise InputTypeError(
+            f'{method.name}() takes a formula and its data, such as ("y ~ .", data). For a matrix '
+            "`x` and a response `y`, use glmnet()."
+        )
     call = record_call(method.name)
     first, second = _read_penalties(method, given)
     row_arguments = {name: given[name] for name in ("weights", "subset", "na_action", "contrasts")}

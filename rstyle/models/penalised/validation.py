@@ -52,6 +52,7 @@ def cv_glmnet(
     keep: bool = False,
     parallel: bool = False,
     *,
+    trace_it: int = 0,
     executor: Executor | None = None,
     **arguments: Any,
 ) -> "CvGlmnet":
@@ -80,7 +81,14 @@ def cv_glmnet(
     grouped, keep = check_flag("grouped", grouped), check_flag("keep", keep)
     check_flag("parallel", parallel)
     executor = check_executor(executor)
-    given = {"x": x, "y": y, "weights": weights, "offset": offset, "lambda_": lambda_}
+    given = {
+        "x": x,
+        "y": y,
+        "weights": weights,
+        "offset": offset,
+        "lambda_": lambda_,
+        "trace_it": trace_it,
+    }
     job = read_job(_GLMNET_DEFAULTS | given | arguments)
     inputs, sample, plan = job
     if plan.length < 2:

@@ -7,7 +7,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rstyle import RStyleError, binomial, data, gaussian, glm, model_matrix, predict, summary
+from rstyle import (
+    RStyleError,
+    RStyleWarning,
+    binomial,
+    data,
+    gaussian,
+    glm,
+    model_matrix,
+    predict,
+    summary,
+)
 
 
 def warnings_of(*args, **kwargs):
@@ -80,5 +90,6 @@ def test_model_ignores_later_edits_and_pickles():
     fit, new = glm("am ~ wt", binomial, mtcars), mtcars.copy()
     before = str(summary(fit)), predict(fit, new, type="response").tolist()
     mtcars["wt"] = 0.0
-    fit = pickle.loads(pickle.dumps(fit)).update()
+    with pytest.warns(RStyleWarning, match="`mtcars` has changed"):
+        fit = pickle.loads(pickle.dumps(fit)).update()
     assert (str(summary(fit)), predict(fit, new, type="response").tolist()) == before

@@ -169,3 +169,16 @@ def test_cluster_gives_the_same_summaries_though_a_worker_is_lost(tmp_path):
         for name, frame in [("levels", partitioned()), ("binomial", fragile)]:
             assert str(summary(MODELS[name](frame))) == str(summary(MODELS[name](FRAME)))
     assert len(list(tmp_path.iterdir())) > 3
+
+
+def test_a_later_assignment_to_the_frame_does_not_reach_the_model():
+    frame = make_frame()
+    lazy = dd.from_pandas(frame, npartitions=3)
+    fit = lm("y ~ z", lazy)
+    lazy["z"] = lazy.z * 2
+    assert residuals(fit).compute().to_numpy() == pytest.approx(residuals(lm("y ~ z", frame)))
+
+
+def test_lazy_predictions_print_without_computing():
+    lazy = dd.from_pandas(make_frame(), npartitions=3)
+    assert ".compute()" in repr(predict(lm("y ~ z", lazy), lazy, se_fit=True))

@@ -104,7 +104,8 @@ def test_model_ignores_later_edits_and_pickles():
     for part in (fit.residuals, fit.weights, fit.coefficients, fit.model, fit.vcov()):
         part.iloc[:] = 0
     assert str(summary(pickle.loads(pickle.dumps(fit)))) == before
-    assert str(summary(fit.update())) == before
+    with pytest.warns(RStyleWarning, match="`cars` has changed"):
+        assert str(summary(fit.update())) == before
 
 
 def test_perfect_fit_warns():

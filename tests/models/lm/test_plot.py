@@ -114,3 +114,9 @@ def test_grouping_hardly_moves_the_curve(monkeypatch):
     grouped = smoother.lowess(x, y)[1]
     monkeypatch.setattr(smoother, "_MOST_EXACT", 5000)
     assert grouped == pytest.approx(smoother.lowess(x, y)[1], abs=1e-3)
+
+
+def test_points_and_names_take_their_sizes(fit):
+    usual, changed = plot(fit, 1), plot(fit, 1, cex=0.5, cex_id=1.5)
+    assert changed.collections[0].get_sizes() == usual.collections[0].get_sizes() / 4
+    assert changed.texts[0].get_fontsize() == 2 * usual.texts[0].get_fontsize()

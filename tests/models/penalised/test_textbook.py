@@ -151,6 +151,8 @@ def test_bias_variance_at_zero_is_least_squares():
         (lambda: elastic_net(MODEL, CARS, [1, 2]), "one value of the other"),
         (lambda: logistic("cyl ~ wt", CARS, 1), "`cyl` has 3 classes"),
         (lambda: predict(ridge(MODEL, CARS, 1), CARS[["wt", "hp"]]), "qsec"),
+        (lambda: lasso(X, CARS.mpg, 1), "For a matrix `x` and a response `y`, use glmnet"),
+        (lambda: glmnet(MODEL, CARS).coef("lambda.min"), "Only a `cv_glmnet` has"),
         (lambda: bias_variance(X, [1], 1, 1), "`beta` has 1 values"),
     ],
 )
