@@ -69,6 +69,17 @@ def quantiles(values: Floats, probabilities: Sequence[float]) -> list[float]:
     return result
 
 
+def _power_of_ten(exponent: int) -> float:
+    """Past 10²², which is exact, R's rounding shows the error of a product of squares."""
+    if exponent <= 22:
+        return 10.0**exponent
+    result, square = 1.0, 10.0
+    for bit in range(exponent.bit_length()):
+        result *= square if exponent >> bit & 1 else 1.0
+        square *= square
+    return result
+
+
 def r_round(value: float, digits: int = 0) -> float:
     """R's ``round``: the nearer of the two candidates as doubles, and the even one on a tie."""
     if value == 0 or not math.isfinite(value) or digits > 308:
@@ -76,7 +87,7 @@ def r_round(value: float, digits: int = 0) -> float:
     size = abs(value)
     if digits + (math.frexp(size)[1] - 0.5) * math.log10(2) > 15:
         return value
-    unit = 10.0**digits
+    unit = _power_of_ten(digits)
     steps = math.floor(size * unit)
     down, up = steps / unit, math.ceil(size * unit) / unit
     nearer_down = size - down < up - size or (size - down == up - size and steps % 2 == 0)
@@ -90,7 +101,7 @@ def signif(value: float, digits: int) -> float:
     places = max(digits, 1) - 1 - math.floor(math.log10(abs(value)))
     if abs(places) > 300:
         return float(f"{value:.{max(digits, 1) - 1}e}")
-    unit = 10.0 ** abs(places)
+    unit = _power_of_ten(abs(places))
     return round(value * unit) / unit if places > 0 else round(value / unit) * unit
 
 

@@ -7,6 +7,7 @@ from numbers import Real
 from typing import TypeVar
 
 import numpy as np
+import pandas as pd
 
 from .errors import InputError, InputTypeError, suggestion
 
@@ -51,7 +52,7 @@ def check_number(
     finite: bool = True,
 ) -> float:
     """One number within the given bounds."""
-    if isinstance(value, np.ndarray) and value.size == 1:
+    if isinstance(value, np.ndarray | pd.Series) and value.size == 1:
         value = value.item()
     if not isinstance(value, float | int | Real) or isinstance(value, bool):
         raise InputTypeError(f"`{name}` must be a number, not {shown(value)}.")

@@ -1,6 +1,7 @@
 """Matrix arguments: reading them, matching their columns and checking their cells."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,9 @@ def read_matrix(x: object, name: str, wanted: Sequence[str] | None = None) -> Ma
         for absent in (column for column in names if column not in table):
             raise InputError(f"`{name}` has no column `{absent}`.{suggestion(absent, table.names)}")
         if _is_plain(x) and names == table.names and len(set(names)) == len(names):
-            values = np.asarray(x, dtype=float)  # Free where pandas holds one block of doubles.
+            values = cast(pd.DataFrame, x).to_numpy(
+                dtype=float
+            )  # Free where pandas holds one block of doubles.
         else:
             values = np.empty((table.rows, len(names)), order="F")
             for j, column in enumerate(names):
@@ -51,7 +54,7 @@ def read_matrix(x: object, name: str, wanted: Sequence[str] | None = None) -> Ma
 
 def _is_plain(x: object) -> bool:
     return isinstance(x, pd.DataFrame) and all(
-        isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in set(x.dtypes)
+        isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in set(x.dtypes.tolist())
     )
 
 

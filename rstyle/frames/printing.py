@@ -75,7 +75,8 @@ def _data_text(
     if isinstance(x, np.ndarray) and x.ndim > 2:
         raise InputError(f"`x` has {x.ndim} dimensions; rprint() shows vectors and matrices.")
     if isinstance(x, np.ndarray) and x.ndim == 2:
-        columns = [as_vector(column, "x") for column in np.asarray(x).T]
+        cells = as_vector(np.asarray(x).ravel("F"), "x")  # A matrix has one type throughout.
+        columns = [cells.take(slice(j * len(x), (j + 1) * len(x))) for j in range(x.shape[1])]
         names = None if columns else [f"[{i},]" for i in range(1, len(x) + 1)]
         return matrix_text(columns, names, None, digits=digits, **style)
     vector = as_vector(x, "x")

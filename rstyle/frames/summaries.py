@@ -102,9 +102,9 @@ class FrameSummary(Printable):
             values = padded(column.cells(self.digits), right=column.kind == "factor")
             cells = [f"{label}:{value}  " for label, value in zip(labels, values, strict=True)]
             columns.append(cells + [""] * (rows - len(cells)))
-            # R centres the name on the first label's colon, and counts an escape as one column.
+            # R centres the name on the first label's colon, and measures that label unescaped.
             first = column.names[0] if column.names else ""
-            colon = widest(labels) - len(escaped(first)) + len(first)
+            colon = widest(labels) - len(escaped(first)) + sum(map(str.isprintable, first))
             headings.append(" " * math.floor(colon - display_width(name) / 2) + escaped(name))
         return grid(columns, [""] * rows, headings, right=False)
 

@@ -102,7 +102,7 @@ class Table(Printable):
                 f", {self.names[d]} = {self.dimnames[d][i]}" for d, i in enumerate(at, 2)
             )
             page = grid(
-                cells[(slice(None), slice(None), *at)].T.tolist(),
+                cells.T[backwards].tolist(),
                 labels[0],
                 labels[1],
                 titles=titles,

@@ -57,8 +57,10 @@ class _Spelling:
         elif column.kind == "double":
             cells = _double_texts(column.values)
             cells = cells if self.dec == "." else [cell.replace(".", self.dec) for cell in cells]
+        elif column.kind == "date":
+            cells = date_texts(column)
         else:
-            cells = date_texts(column) if column.kind == "date" else format_cells(column)
+            cells = format_cells(column)
         for position in np.flatnonzero(column.is_na()).tolist():
             cells[position] = self.na
         return cells

@@ -24,6 +24,7 @@ from ..formula.recipe import make_recipe
 from ..frames.columns import as_columns, is_frame
 from ..frames.labels import common_index, index_of
 from ..frames.tabulation import Table, table
+from ..output.limits import check_limits
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -122,12 +123,7 @@ def plot(
 
 
 def _limits(name: str, limits: Any) -> tuple[float, float] | None:
-    if limits is None:
-        return None
-    ends = as_floats(limits, name)
-    if len(ends) != 2 or not np.isfinite(ends).all():
-        raise InputError(f"`{name}` must be two finite numbers, not {ends[:5].tolist()}.")
-    return ends[0], ends[1]
+    return None if limits is None else check_limits(name, limits)
 
 
 def _add(x: Any, y: Any, data: Any, marks: Marks, ax: Axes | None) -> Axes:

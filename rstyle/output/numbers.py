@@ -64,7 +64,7 @@ def format_numbers(
     width = max(len(word) for word in words if word is not None)
     form = number_format(finite, digits, nsmall, width)
     if finite:
-        width = len(form % finite[0])
+        width = len(form % (finite[0] + 0.0))
     return [
         form % (value + 0.0) if word is None else word.rjust(width)
         for value, word in zip(values, words, strict=True)

@@ -1,4 +1,4 @@
-"""Random formulas on random frames: the wrapped text, the column names and the matrix."""
+"""Random formulas on random frames: the wrapped text, each column's name and term, the matrix."""
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ R = """
 f <- {formula}
 frame <- model.frame(f, d, drop.unused.levels = TRUE)
 m <- model.matrix(terms(frame), frame)
-cat(deparse(f), colnames(m), paste(attr(m, "assign"), collapse = " "), "", sep = "\\n")
+cat(deparse(f), colnames(m), c("1", labels(terms(frame)))[attr(m, "assign") + 1], "", sep = "\\n")
 cat(nrow(m), sprintf("%.17g", m), "\\n")
 """
 PYTHON = """
@@ -29,9 +29,10 @@ from rstyle.formula.design import build_design
 from rstyle.formula.recipe import make_recipe
 recipe = make_recipe({formula!r}, d)
 design = build_design(recipe)
-print(recipe.formula, *design.encoding.column_names, " ".join(map(str, design.encoding.assign)), "", sep="\\n")
+labels = [["1", *design.encoding.terms.labels][term] for term in design.encoding.assign]
+print(recipe.formula, *design.encoding.column_names, *labels, "", sep="\\n")
 print(design.shape[0], *design.matrix().ravel("F"))
-"""  # noqa: E501
+"""
 
 
 def frame(rng):
