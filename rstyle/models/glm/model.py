@@ -84,9 +84,9 @@ def fit_call(call: Call, previous: Source | None, **arguments: Any) -> Glm:
     """Fit the model that the arguments of `glm` describe, or make of a `previous` one's rows."""
     check_kept(arguments)
     own = {name: arguments.pop(name) for name in _OWN_ARGUMENTS}
-    family = own["family"] = as_family(gaussian if own["family"] is None else own["family"])
+    family = own["family"] = as_family(own["family"])
     control = _control(own)
-    singular_ok = own["singular_ok"] is None or check_flag("singular_ok", own["singular_ok"])
+    singular_ok = check_flag("singular_ok", own["singular_ok"])
     starts = {}
     for name in ("etastart", "mustart"):
         if own[name] is not None and not isinstance(own[name], str | Given):

@@ -1,6 +1,7 @@
 """A fitted generalised linear model."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -46,11 +47,11 @@ class Glm(GlmAnalysis):
     fit: GlmFit
     arguments: dict[str, Any]  # Those of `glm` that do not describe the data.
 
-    parameters = (
-        "formula", "family", "data", "weights", "subset", "na_action", "start", "etastart",
-        "mustart", "offset", "control", "model", "x", "y", "singular_ok", "contrasts", "epsilon",
-        "maxit", "trace",
-    )  # fmt: skip
+    @property
+    def _function(self) -> Callable[..., Any]:
+        from .model import glm
+
+        return glm
 
     def _fit_again(self, call: Call, changes: dict[str, Any]) -> Any:
         from .model import fit_call

@@ -80,7 +80,9 @@ class Analysis(Regression):
     @public
     def add1(self, scope: Any, scale: float = 0, test: str = "none", *, k: float = 2) -> AnovaTable:
         """The fit with each term of `scope` that may join it. The arguments are as in `drop1`."""
-        return self.additions(terms_to_add(self.terms, scope), self._criterion(scale, test, k))
+        terms = terms_to_add(self.terms, scope)
+        model = self._with_columns_for(term.expr for term in terms)
+        return model.additions(terms, self._criterion(scale, test, k))
 
     @public
     def step(
@@ -105,9 +107,10 @@ class Analysis(Regression):
             direction = "backward" if scope is None else "both"
         if keep is not None and not callable(keep):
             raise InputTypeError(f"`keep` must be a function of (model, aic), not {shown(keep)}.")
+        bounds = read_scope(self.terms, scope)
         return stepwise(
-            self,
-            read_scope(self.terms, scope),
+            self._with_columns_for(term.expr for term in bounds.upper or ()),
+            bounds,
             check_choice("direction", direction, ("both", "backward", "forward")),
             self._criterion(scale, test, k),
             check_count("steps", steps),

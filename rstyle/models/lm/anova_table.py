@@ -50,6 +50,9 @@ class AnovaTable(Printable):
     def _index(self) -> Sequence[Any]:
         return self.row_names if self.models is None else range(1, len(self.models) + 1)
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return self.to_pandas().to_numpy(dtype, copy=True)
+
     def __len__(self) -> int:
         return len(self.row_names)
 

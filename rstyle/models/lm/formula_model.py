@@ -1,25 +1,27 @@
 """A model that keeps its call and its rows: what describes its design, and `update`."""
 
+import inspect
 from abc import abstractmethod
-from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any, ClassVar, Self
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from ...core.arithmetic import Floats
-from ...core.names import r_spelling
-from ...core.public import public, unknown_argument
-from ...formula.call import Call, record_call
+from ...core.public import public
+from ...formula.call import Call
 from ...formula.design import Design
 from ...formula.encoding import Encoding
 from ...formula.frame import build_frame
 from ...formula.observations import Block, Observations, Source
+from ...formula.syntax import Expr, symbols
 from ...formula.tables import design_table
-from ...formula.terms import Formula, Terms, as_formula, updated_formula
+from ...formula.terms import Formula, Terms
+from ...formula.updating import in_order, read_update
 from ...output.printable import Printable
-from .staleness import current_data, warn_of_changed_variables
+from .staleness import current_data, has_gained, warn_of_changed_variables
 
 
 class FormulaModel(Printable):
@@ -27,7 +29,11 @@ class FormulaModel(Printable):
 
     call: Call
     source: Source
-    parameters: ClassVar[tuple[str, ...]]  # Of the function that fits it, in R's order.
+
+    @property
+    @abstractmethod
+    def _function(self) -> Callable[..., Any]:
+        """The public function that fits such a model."""
 
     @abstractmethod
     def _fit_again(self, call: Call, changes: dict[str, Any]) -> Any:
@@ -121,29 +127,35 @@ class FormulaModel(Printable):
         None removes an argument. Columns that the data has gained since the fit can be used. If
         the model's own variables have changed, there is a warning, and it keeps their old values.
         """
-        for name in changes.keys() - set(self.parameters):
-            raise unknown_argument("update", name, frozenset(self.parameters))
-        typed: dict[str | None, Any] = dict(record_call("update").arguments)
-        typed.pop("formula", None)
-        typed.update({r_spelling(name): None for name, value in changes.items() if value is None})
-        if formula is not None:
-            changes["formula"] = updated_formula(self.formula, as_formula(formula))
-            typed["formula"] = changes["formula"].expr
+        call, changes = read_update(self._function, self.call, self.formula, formula, changes)
         warn_of_changed_variables(self.source.template)
         if "data" not in changes and isinstance(self.source, Observations):
             data = current_data(self.source.design, self.call.argument("data"))
             if data is not None:  # A dot must not take in the new columns.
                 changes = {"formula": self.formula, "data": data, **changes}
-        return self._fit_again(self._call_with(typed), changes)
+        return self._fit_again(in_order(call, _parameters(self._function)), changes)
 
     def refit(self, formula: Formula) -> Self:
         """Fit again under a formula that is already complete."""
-        return self._fit_again(self._call_with({"formula": formula.expr}), {"formula": formula})
+        call = self.call.updated({"formula": formula.expr})
+        return self._fit_again(in_order(call, _parameters(self._function)), {"formula": formula})
 
-    def _call_with(self, changes: Mapping[str | None, Any]) -> Call:
-        call, order = self.call.updated(changes), [*map(r_spelling, self.parameters)]
-        arguments = sorted(call.arguments, key=lambda argument: order.index(argument[0] or ""))
-        return replace(call, arguments=tuple(arguments))
+    def _with_columns_for(self, expressions: Iterable[Expr]) -> Self:
+        """The same fit, on the caller's frame if that has since gained a column that is needed."""
+        name, kept = self.call.argument("data"), self.source.template.frame.recipe.data
+        if kept is None or not isinstance(self.source, Observations):
+            return self
+        lacking = {n for expr in expressions for n in symbols(expr) if n not in kept}
+        if not lacking or not has_gained(name, lacking):
+            return self
+        data = current_data(self.source.design, name)
+        changes = {"formula": self.formula, "data": data}
+        return self if data is None else self._fit_again(self.call, changes)
+
+
+@cache
+def _parameters(function: Callable[..., Any]) -> tuple[str, ...]:
+    return tuple(inspect.signature(function).parameters)
 
 
 def _offset(block: Block) -> Floats:

@@ -1,6 +1,7 @@
 """A fitted linear model with one response."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -47,17 +48,17 @@ class LinearModel(FormulaModel):
     tol: float
     singular_ok: bool
 
-    parameters = (
-        "formula", "data", "subset", "weights", "na_action", "model", "x", "y", "qr",
-        "singular_ok", "contrasts", "offset", "tol",
-    )  # fmt: skip
+    @property
+    def _function(self) -> Callable[..., Any]:
+        from .model import lm
+
+        return lm
 
     def _fit_again(self, call: Call, changes: dict[str, Any]) -> Any:
         from .model import fit_lm
 
         kept = {"tol": self.tol, "singular_ok": self.singular_ok}
-        given = {k: v for k, v in {**kept, **changes}.items() if v is not None or k not in kept}
-        return fit_lm(call, self.source, **given)
+        return fit_lm(call, self.source, **{**kept, **changes})
 
     @property
     def weights(self) -> Any:

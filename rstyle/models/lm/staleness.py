@@ -4,6 +4,8 @@ R's ``update`` looks the data up again by name, which finds a column that was ad
 whatever else has taken that name. A model here keeps its own copy, and compares the two.
 """
 
+from contextlib import suppress
+
 import numpy as np
 
 from ...core.errors import RStyleError, warn
@@ -44,6 +46,14 @@ def current_data(design: Design, name: str | None) -> Columns | None:
         f"To use it as it is now, give `data={name}`."
     )
     return None
+
+
+def has_gained(name: str | None, columns: set[str]) -> bool:
+    """Whether the caller's frame `name` has any of these columns."""
+    frame = caller_variables().get(name or "")
+    with suppress(RStyleError):
+        return is_frame(frame) and not columns.isdisjoint(as_columns(frame).names)
+    return False
 
 
 def _columns_read(design: Design) -> set[str]:

@@ -208,7 +208,21 @@ class Penalised(Printable):
         """The fitted values; for `logistic`, the probabilities of the second level."""
         return self.predict(type="response")
 
+    @property
+    def fitted_values(self) -> Any:
+        """The fitted values of the rows that were used."""
+        return self._used(self.fitted())
+
+    @property
     def residuals(self) -> Any:
+        """The residuals of the rows that were used."""
+        return self._used(self.get_residuals())
+
+    def _used(self, values: Any) -> Any:
+        rows = self._design.rows
+        return values[rows.complete] if rows.pads and rows.complete is not None else values
+
+    def get_residuals(self) -> Any:
         """The response less the fitted values."""
         fitted = self.fitted()
         y = self._design.rows.padded(self._response.y[0]).to_numpy()

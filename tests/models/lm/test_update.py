@@ -48,3 +48,9 @@ def test_a_changed_variable_is_not_passed_over_in_silence():
     with pytest.warns(RStyleWarning, match="`x` has changed"):
         again = update(fit)
     pd.testing.assert_series_equal(coef(again), coef(fit))
+
+
+def test_none_takes_an_argument_back_to_its_default():
+    cars = data("cars")
+    fit = update(glm("dist ~ speed", "poisson", cars, weights="speed"), family=None, weights=None)
+    assert str(fit) == str(glm("dist ~ speed", data=cars))

@@ -178,3 +178,10 @@ def test_the_curves_mark_their_choices():
     assert_allclose(marks, np.log([cv.lambda_min, cv.lambda_1se]))
     parts = bias_variance(X, [1, 2, 3, 4], 2, [0, 0.1, 1])
     assert_allclose(plot(parts).lines[2].get_ydata(), parts.mse[1:])
+
+
+def test_components_leave_out_the_rows_that_the_generics_pad():
+    air = data("airquality")
+    fit = ridge("Ozone ~ Wind", air, 1, na_action="na.exclude")
+    assert_allclose(fit.fitted_values + fit.residuals, air.Ozone.dropna().astype(float))
+    assert len(fit.fitted()) == len(fit.get_residuals()) == len(air)
