@@ -69,11 +69,7 @@ def tokens(text: str) -> Iterator[Token]:
     opened: list[tuple[str, int, bool]] = []  # The bracket, its place, and whether it is a call's.
     recent = ["", ""]  # The last two pieces; "value" stands for any name or constant.
     for match in _PIECE.finditer(text):
-        kind, piece, at = (
-            match.lastgroup,
-            match[0].replace("**", "^") if match.lastgroup == "operator" else match[0],
-            match.start(),
-        )
+        kind, piece, at = match.lastgroup, "^" if match[0] == "**" else match[0], match.start()
         if kind == "space":
             continue
         after_value = recent[1] in ("value", ")", "]")

@@ -49,7 +49,7 @@ class _Spelling:
                 )
         return texts
 
-    def cells(self, column: Vector) -> list[str]:
+    def cells(self, column: Vector) -> list[Any]:
         """The cells of a column. The levels of a text column are already spelt."""
         cells: list[Any]
         if column.is_text:
