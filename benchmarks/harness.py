@@ -18,6 +18,7 @@ import pandas as pd
 from tests.reference import r_literal, rscript
 
 SECONDS = 0.5  # Each contestant repeats for about this long, and its best time counts.
+_SLOW = 8.0  # A peer that takes longer runs once: its start-up no longer matters.
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def measure(workload: Workload) -> Outcome:
         inputs = {**inputs, **workload.prepare(**inputs)}
     with warnings.catch_warnings(action="ignore"):
         for name, job in {"rstyle": workload.rstyle, **workload.peers}.items():
-            results[name] = _time_python(job, inputs)
+            results[name] = _time_python(job, inputs, repeat_slow=name == "rstyle")
         tracemalloc.start()
         workload.rstyle(**inputs)
         peak = tracemalloc.get_traced_memory()[1]
@@ -81,9 +82,14 @@ def _agree(ours: Any, theirs: Any, tolerance: float) -> bool:
     return a.shape == b.shape and np.allclose(a, b, rtol=0, atol=tolerance * scale, equal_nan=True)
 
 
-def _time_python(job: Callable[..., Any], inputs: dict[str, Any]) -> tuple[float, Any]:
+def _time_python(
+    job: Callable[..., Any], inputs: dict[str, Any], repeat_slow: bool
+) -> tuple[float, Any]:
     time.sleep(0.2)  # The last contestant's BLAS threads spin for a moment.
+    start = time.perf_counter()
     answer = job(**inputs)  # Loads and compiles whatever it needs.
+    if not repeat_slow and (first := time.perf_counter() - start) > _SLOW:
+        return first, answer
     best, deadline = math.inf, time.perf_counter() + SECONDS
     while best == math.inf or time.perf_counter() < deadline:
         start = time.perf_counter()

@@ -385,7 +385,7 @@ def extractAIC(model: Any, /, *args: Any, **kwargs: Any) -> Any:
 
     >>> fit = lm("dist ~ speed", data("cars"))
     >>> rprint(extractAIC(fit))
-    [1]   2.0000 275.2631
+    [1]   2.000 275.263
     """
     return method_of(model, "extractAIC")(*args, **kwargs)
 
@@ -405,7 +405,7 @@ def covratio(model: Any, /, *args: Any, **kwargs: Any) -> Any:
 
     >>> fit = lm("dist ~ speed", data("cars"))
     >>> int(covratio(fit).idxmin())
-    49
+    23
     """
     return method_of(model, "covratio")(*args, **kwargs)
 

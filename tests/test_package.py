@@ -35,7 +35,7 @@ def test_every_public_name_has_an_example():
     assert [name for name in rstyle.__all__ if ">>>" not in getattr(rstyle, name).__doc__] == []
 
 
-@pytest.mark.parametrize("name", filter(keywords, rstyle.__all__))
+@pytest.mark.parametrize("name", list(filter(keywords, rstyle.__all__)))
 def test_a_misspelt_argument_is_refused(name):
     longest = max(keywords(name), key=len)
     with pytest.raises(TypeError, match=f"no argument '{longest}q'. Did you mean '{longest}'"):

@@ -68,6 +68,7 @@ def km():
         (np.zeros((2, 2, 2)), 2, {}, "`x`"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:empty cluster")
 def test_bad_input_is_named(x, centers, options, text):
     with pytest.raises(RStyleError, match=re.escape(text)):
         kmeans(x, centers, **options)

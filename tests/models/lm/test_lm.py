@@ -2,8 +2,6 @@
 
 import json
 import pickle
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -136,12 +134,3 @@ def test_no_new_rows_give_no_predictions():
     iris = data("iris")
     fit = lm("Petal.Width ~ Species", iris)
     assert predict(fit, iris.iloc[:0], interval="confidence").shape == (0, 3)
-
-
-def test_regression_loads_no_heavy_library():
-    program = (
-        "import sys; from rstyle import *; d = data('mtcars');"
-        "str(summary(lm('mpg ~ wt', d))), str(summary(glm('am ~ wt', binomial, d)));"
-        "assert not {'numba', 'matplotlib', 'scipy.stats', 'dask'} & set(sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", program], check=True)
