@@ -21,7 +21,7 @@ R = """
 f <- {formula}
 frame <- model.frame(f, d, drop.unused.levels = TRUE)
 m <- model.matrix(terms(frame), frame)
-cat(deparse(f), colnames(m), c("1", labels(terms(frame)))[attr(m, "assign") + 1], "", sep = "\\n")
+writeLines(c(deparse(f), colnames(m), c("1", labels(terms(frame)))[attr(m, "assign") + 1], ""))
 cat(nrow(m), sprintf("%.17g", m), "\\n")
 """
 PYTHON = """

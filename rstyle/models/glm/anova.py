@@ -17,6 +17,7 @@ from ..lm.anova_table import (
     Column,
     comparison_table,
     comparison_tests,
+    decrease,
     decreases,
     mallows_cp,
 )
@@ -99,6 +100,8 @@ def _tests(
 
 def _signed_score(first: "Glm", second: "Glm") -> float:
     change = first.df_residual - second.df_residual
+    if not change and not decrease(first.deviance, second.deviance):
+        return 0.0
     smaller, larger = (first, second) if change > 0 else (second, first)
     rows = _working_in(smaller, larger)
     value = score(larger.source, rows, None, centred=smaller.encoding.intercept)

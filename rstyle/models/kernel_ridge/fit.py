@@ -12,7 +12,7 @@ from .solve import solve_ridge
 from .spectrum import Spectrum, finite_matrix, full_spectrum, low_rank_spectrum
 
 # The ridges that are searched, as powers of ten times the kernel matrix's largest eigenvalue.
-_LOWEST_POWER, _HIGHEST_POWER = -11, 3
+_LOWEST_POWER, _HIGHEST_POWER = -9, 3  # Any lower, and rounding reaches the printed digits.
 _PER_DECADE = 4
 _ZOOMS, _ZOOM_POINTS = 2, 21
 # The ranks, as shares of the rows, up to which a low-rank factor is the faster way.

@@ -18,6 +18,7 @@ from .anova_table import (
     Column,
     comparison_table,
     comparison_tests,
+    decrease,
     decreases,
     f_tail,
     mallows_cp,
@@ -133,7 +134,9 @@ def multivariate_table_of_models(
     errors = [model.residual_products() for model in models]
     hypotheses: list[Hypothesis | None] = [None]
     for (df, error), (next_df, next_error) in pairwise(zip(dfs, errors, strict=True)):
-        hypotheses.append(((error - next_error) * (1 if df > next_df else -1), abs(df - next_df)))
+        hypotheses.append(
+            (decrease(error, next_error) * (1 if df > next_df else -1), abs(df - next_df))
+        )
     tests, notes = test.columns(hypotheses, errors[dfs.index(min(dfs))], min(dfs))
     cells: dict[str, Column] = {
         "Res.Df": dfs,

@@ -131,9 +131,14 @@ def f_tail(statistic: float | None, df: float | None, residual_df: float) -> flo
     return float(fdtrc(abs(df), residual_df, 0.0 if statistic < 0 else statistic))
 
 
+def decrease(before: Any, after: Any) -> Any:
+    """The difference, which is 0 where only rounding parts two spellings of one model."""
+    return (before - after) * (not np.max(np.abs(before - after)) < 1e-14 * np.max(np.abs(before)))
+
+
 def decreases(values: Sequence[float]) -> list[float | None]:
     """How far each value lies below the one before."""
-    return [None, *(before - after for before, after in pairwise(values))]
+    return [None, *(decrease(before, after) for before, after in pairwise(values))]
 
 
 def comparison_tests(
