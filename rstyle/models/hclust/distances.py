@@ -87,7 +87,8 @@ class Dist(Printable, NDArrayOperatorsMixin):
         return self.values[key]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
-        return np.array(self.values, dtype=dtype, copy=copy)
+        # A copy by default, since older SciPy refuses the read-only original.
+        return np.array(self.values, dtype=dtype, copy=copy is not False)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
         if kwargs.get("out", (None,))[0] is self:  # `d **= 2` binds `d` to a new object.

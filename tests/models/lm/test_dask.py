@@ -168,6 +168,8 @@ def test_cluster_gives_the_same_summaries_though_a_worker_is_lost(tmp_path):
         fragile = partitioned().map_partitions(die_once, tmp_path, meta=FRAME.iloc[:0])
         for name, frame in [("levels", partitioned()), ("binomial", fragile)]:
             assert str(summary(MODELS[name](frame))) == str(summary(MODELS[name](FRAME)))
+        # Closing the cluster while it restarts the lost worker can hang.
+        client.wait_for_workers(2, timeout=120)
     assert len(list(tmp_path.iterdir())) > 3
 
 
