@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import warnings
 from itertools import pairwise
 
 import numpy as np
@@ -11,6 +10,7 @@ import pytest
 
 import rstyle
 from rstyle import RStyleError, glm, lm, predict, residuals, summary
+from tests.cluster import worker_processes
 
 dask = pytest.importorskip("dask")
 dd = pytest.importorskip("dask.dataframe")
@@ -158,18 +158,11 @@ def die_once(partition, folder):
 
 
 def test_cluster_gives_the_same_summaries_though_a_worker_is_lost(tmp_path):
-    settings = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
-    with (
-        warnings.catch_warnings(action="ignore"),
-        distributed.LocalCluster(host="127.0.0.1", silence_logs=50, **settings) as cluster,
-        distributed.Client(cluster) as client,
-        dask.config.set(scheduler=client),
-    ):
+    with worker_processes(2) as (_, workers):
         fragile = partitioned().map_partitions(die_once, tmp_path, meta=FRAME.iloc[:0])
         for name, frame in [("levels", partitioned()), ("binomial", fragile)]:
             assert str(summary(MODELS[name](frame))) == str(summary(MODELS[name](FRAME)))
-        # Closing the cluster while it restarts the lost worker can hang.
-        client.wait_for_workers(2, timeout=120)
+        assert {worker.poll() for worker in workers} == {None, 1}
     assert len(list(tmp_path.iterdir())) > 3
 
 

@@ -206,9 +206,9 @@ def test_a_process_pool_changes_no_bit():
 
 
 def test_a_dask_client_changes_no_bit():
-    from distributed import Client
+    from tests.cluster import worker_processes
 
     expected = curves()
-    with Client(n_workers=1, host="127.0.0.1", dashboard_address=None) as client:
+    with worker_processes(1) as (client, _):
         assert curves(client.get_executor()) == expected
         assert curves(client) == expected

@@ -117,9 +117,9 @@ def test_a_dict_of_class_weights_is_one_point():
 @pytest.fixture(params=["threads", "processes", "dask"])
 def executor(request):
     if request.param == "dask":
-        from distributed import Client
+        from tests.cluster import worker_processes
 
-        with Client(processes=False, n_workers=1, dashboard_address=None) as client:
+        with worker_processes(1) as (client, _):
             yield client.get_executor()
     elif request.param == "threads":
         with ThreadPoolExecutor(3) as pool:
