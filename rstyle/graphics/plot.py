@@ -148,13 +148,26 @@ def scatter(variables: Variables, marks: Marks, frame: Frame, rows: Any, ax: Axe
         return frame.apply(ax, x_name, y_name)
 
 
+def _box(sample: Floats) -> dict[str, Any]:
+    """R's box runs between Tukey's hinges, where matplotlib's would take the quartiles."""
+    ordered = np.sort(sample) if len(sample) else np.array([np.nan])
+    half = (len(ordered) + 1) // 2
+    low, middle, high = map(np.median, (ordered[:half], ordered, ordered[-half:]))
+    far = (ordered < low - 1.5 * (high - low)) | (ordered > high + 1.5 * (high - low))
+    whiskers = {"whislo": ordered[~far][0], "whishi": ordered[~far][-1]}
+    return {"q1": low, "med": middle, "q3": high, "fliers": ordered[far], **whiskers}
+
+
 def _boxes(ax: Axes, group: Vector, values: Floats, marks: Marks) -> None:
     if len(group.levels) > 1000:
         raise LimitError(f"`x` has {len(group.levels):,} levels; box plots show up to 1,000.")
     known = np.isfinite(values)
     samples = [values[known & (group.values == code)] for code in range(len(group.levels))]
-    drawn = ax.boxplot(
-        samples, patch_artist=True, widths=0.6, medianprops={"color": "black", "linewidth": 2}
+    drawn = ax.bxp(
+        [_box(sample) for sample in samples],
+        patch_artist=True,
+        widths=0.6,
+        medianprops={"color": "black", "linewidth": 2},
     )
     fills = _per_point(
         "col", colours(_FILL if marks.col is None else marks.col), len(samples), None

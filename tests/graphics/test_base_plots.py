@@ -45,3 +45,9 @@ def test_a_failed_plot_leaves_no_figure():
     with pytest.raises(RStyleError, match="no plot to add to"):
         abline(h=0)
     assert plt.get_fignums() == []
+
+
+def test_box_plots_have_rs_outliers():
+    ax = plot("Sepal.Width ~ Species", data=data("iris"))
+    assert [y for line in ax.lines if line.get_marker() == "o" for y in line.get_ydata()] == [2.3]
+    assert len(plot("Sepal.Width ~ Species", data=data("iris")[:60]).patches) == 3
