@@ -41,7 +41,7 @@ def to_factor(vector: Vector) -> Vector:
             return vector
         return recoded(vector, levels)
     values = vector.values
-    if vector.missing is not None:
+    if vector.missing is not None and len(values):
         values = np.where(vector.missing, values[vector.missing.argmin()], values)
     codes, distinct = pd.factorize(values, sort=True)
     if vector.missing is not None:

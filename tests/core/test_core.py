@@ -61,6 +61,11 @@ def test_bad_arguments_are_named(call, message):
         call()
 
 
+def test_a_factor_of_no_rows_from_a_column_with_nas():
+    none_left = as_vector([1, None], "x").take(slice(0))
+    assert len(r.factor(none_left)) == 0
+
+
 def test_dmvnorm_of_independent_variables_is_a_product():
     points = np.array([[0.3, -1.0], [2.0, 0.5]])
     expected = r.dnorm(points[:, 0], 1, 2) * r.dnorm(points[:, 1], 0, 3)
