@@ -9,6 +9,7 @@ from typing import Any, ParamSpec, Protocol, TypeVar
 
 from .core.checks import shown
 from .core.errors import InputTypeError
+from .core.public import is_ours
 from .frames import summaries
 from .frames.tabulation import Table
 from .graphics import base as graphics
@@ -21,14 +22,10 @@ class Predicts(Protocol[P, R_co]):
     def predict(self, *args: P.args, **kwargs: P.kwargs) -> R_co: ...
 
 
-def _is_ours(x: object) -> bool:
-    return type(x).__module__.startswith("rstyle.")
-
-
 def method_of(model: object, name: str) -> Callable[..., Any]:
     """What the generic `name` calls for `model`. A plain component counts as a method."""
     for attribute in (f"get_{name}", name):
-        if _is_ours(model) and (
+        if is_ours(type(model)) and (
             hasattr(type(model), attribute) or attribute in getattr(model, "__dict__", ())
         ):
             break
@@ -45,7 +42,7 @@ def summary(x: Any, /, *args: Any, **kwargs: Any) -> Any:
        Min. 1st Qu.  Median    Mean 3rd Qu.    Max.
         4.0    12.0    15.0    15.4    19.0    25.0
     """
-    if _is_ours(x):
+    if is_ours(type(x)):
         return method_of(x, "summary")(*args, **kwargs)
     return summaries.summary(x, *args, **kwargs)
 
@@ -59,7 +56,7 @@ def plot(x: Any, /, *args: Any, **kwargs: Any) -> Any:
     >>> plot([1, 2, 3], [2, 4, 8], type="b", xlab="dose").get_xlabel()
     'dose'
     """
-    if _is_ours(x) and not isinstance(x, Table):
+    if is_ours(type(x)) and not isinstance(x, Table):
         return method_of(x, "plot")(*args, **kwargs)
     return graphics.plot(x, *args, **kwargs)
 
@@ -71,7 +68,7 @@ def lines(x: Any, /, *args: Any, **kwargs: Any) -> Any:
     >>> lines([1, 3], [2, 8], col="red", lty=2) is ax
     True
     """
-    if _is_ours(x):
+    if is_ours(type(x)):
         return method_of(x, "lines")(*args, **kwargs)
     return graphics.lines(x, *args, **kwargs)
 

@@ -88,6 +88,11 @@ def unknown_argument(function: str, name: str, known: frozenset[str]) -> InputTy
     return InputTypeError(f"{function}() has no argument {name!r}.{hint or listed}")
 
 
+def is_ours(definition: object) -> bool:
+    """Whether rstyle defines this function or class."""
+    return callable(definition) and str(getattr(definition, "__module__", "")).startswith("rstyle.")
+
+
 def current_invocation() -> Invocation:
     """The innermost running call of a public function."""
     return _invocation.get()

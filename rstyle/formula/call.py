@@ -12,7 +12,7 @@ import numpy as np
 from ..core.callsite import TypedArgument, typed_arguments
 from ..core.errors import RStyleError
 from ..core.names import r_spelling
-from ..core.public import caller_variables
+from ..core.public import caller_variables, is_ours
 from ..output.printable import Printable
 from .deparse import deparse
 from .parser import parse
@@ -95,12 +95,8 @@ def _from_value(value: Any) -> Expr:
         return Apply(Symbol("c"), tuple((None, _from_value(item)) for item in value))
     name = getattr(value, "__name__", None) if callable(value) else None
     if isinstance(name, str) and name.isidentifier():
-        return Symbol(r_spelling(name) if _is_ours(value) else name)
+        return Symbol(r_spelling(name) if is_ours(value) else name)
     return Word(f"<{type(value).__name__}>")
-
-
-def _is_ours(value: object) -> bool:
-    return callable(value) and str(getattr(value, "__module__", "")).startswith("rstyle.")
 
 
 def _own_name(node: ast.expr) -> str | None:
@@ -112,7 +108,7 @@ def _own_name(node: ast.expr) -> str | None:
         module = caller_variables().get(node.value.id)
         if type(module) is type(ast) and module.__name__ == "rstyle":
             found = getattr(module, node.attr, None)
-    return r_spelling(found.__name__) if _is_ours(found) and hasattr(found, "__name__") else None  # type: ignore[union-attr]
+    return r_spelling(found.__name__) if is_ours(found) and hasattr(found, "__name__") else None  # type: ignore[union-attr]
 
 
 def _from_node(node: ast.expr) -> Expr:

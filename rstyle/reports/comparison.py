@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..core.checks import check_choice, check_count, check_flag, shown
 from ..core.errors import InputError, InputTypeError
-from ..core.public import public
+from ..core.public import is_ours, public
 from ..output.coefficients import stars
 from ..output.strings import escaped
 
@@ -75,9 +75,7 @@ def _number(value: float, digits: int) -> str:
 
 def _coefficients(fit: Any, position: int) -> pd.DataFrame:
     """A fit's `tidy` table, indexed by term."""
-    table = (
-        fit.tidy() if type(fit).__module__.startswith("rstyle.") and hasattr(fit, "tidy") else None
-    )
+    table = fit.tidy() if is_ours(type(fit)) and hasattr(fit, "tidy") else None
     if table is None or not {"term", "estimate"} <= set(table.columns):
         raise InputTypeError(f"Model {position} must be a fit with coefficients, not {shown(fit)}.")
     terms = table["term"].astype(str)

@@ -10,6 +10,7 @@ from scipy.special import expit, softmax
 from ...core.arithmetic import Floats, Ints
 from ...core.checks import check_choice, shown
 from ...core.errors import InputError, InputTypeError
+from ...core.public import is_ours
 from ...core.vectors import Matrix, Vector
 from ...frames.factors import as_factor, to_factor
 from ...frames.matrices import check_cells
@@ -32,7 +33,7 @@ class Response(NamedTuple):
 
 def check_family(family: Any) -> int:
     """The number of a family given by name, as a function such as `binomial`, or as its result."""
-    if callable(family) and getattr(family, "__module__", "").startswith("rstyle."):
+    if callable(family) and is_ours(family):
         family = family.__name__
     name = check_choice("family", getattr(family, "family", family), FAMILIES)
     if hasattr(family, "link") and family.link != _LINKS[name]:
