@@ -6,17 +6,17 @@ bit decides what is shown.
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg.blas import daxpy, ddot, dnrm2
 
 from .arithmetic import Floats
+from .records import record
 
 MOST_COLUMNS_IN_ORDER = 48
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Reflections:
     """A matrix after the reflections that made its `kept` columns triangular.
 

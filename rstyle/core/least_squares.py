@@ -7,7 +7,7 @@ cross-products themselves, which are faster but square the condition number.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -16,6 +16,7 @@ from scipy.linalg.lapack import dgeqrt, dpotrf, dtrtri, dtrtrs
 
 from .arithmetic import Bools, Floats, Ints
 from .householder import Reflections, decompose
+from .records import record
 
 # Solving cross-products loses about the digits of the largest variance inflation factor.
 HARMLESS_INFLATION = 1e5
@@ -29,7 +30,7 @@ def _upper(rows: int, columns: int) -> Bools:
     return ~np.tri(rows, columns, -1, dtype=bool)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Triangle:
     """The R of the QR decomposition of some rows."""
 
@@ -52,7 +53,7 @@ class Triangle:
         return self.values
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class CrossProducts:
     """The sums of squares and products of the columns of some rows."""
 
@@ -99,7 +100,7 @@ def column_lengths(matrix: Floats) -> Floats:
     return np.hypot.reduce(matrix, axis=0, initial=0.0)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class LeastSquares:
     """The regression of one response.
 

@@ -1,6 +1,6 @@
 """Products with a block of the design's rows, without the zeros of factors with many levels."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ..core.arithmetic import Floats, Ints
 from ..core.families import weighted
 from ..core.least_squares import CrossProducts, Reduction, Triangle
+from ..core.records import record
 from ..core.threads import spans
 from .design import Design
 
@@ -36,7 +37,7 @@ class SparseTerm(NamedTuple):
         return np.bincount(self.places, products, self.span.stop - self.span.start + 1)[1:]
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Layout:
     """A design split into its `sparse` terms and a `dense` design of the other `columns`."""
 

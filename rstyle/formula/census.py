@@ -1,7 +1,7 @@
 """Learning the levels and columns of a design from all the partitions of a Dask frame."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..core.coercion import as_vector
 from ..core.errors import InputError, InputTypeError, LimitError
+from ..core.records import record
 from ..core.vectors import Matrix, Vector
 from ..frames.columns import as_columns
 from ..frames.factors import to_factor, used_levels
@@ -120,7 +121,7 @@ def _common_dtype(columns: Sequence[pd.Series]) -> pd.CategoricalDtype:
     return pd.CategoricalDtype(union[order], widest.ordered)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Census:
     """Each variable's type. Text has one row for each level that the used rows have."""
 

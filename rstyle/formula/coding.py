@@ -1,7 +1,6 @@
 """How one variable becomes columns of the design."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,12 +11,13 @@ from ..core.checks import check_choice
 from ..core.errors import InputError
 from ..core.memory import check_memory
 from ..core.options import CONTRASTS
+from ..core.records import record
 from ..frames.matrices import check_cells, read_matrix
 
 _MOST_POLYNOMIAL_LEVELS = 95
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Coding:
     """The columns that a variable gives in one term, named by their `suffixes`.
 

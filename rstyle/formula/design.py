@@ -1,6 +1,6 @@
 """The design matrix, made a block of rows at a time so that the whole of it need never exist."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ..core.arithmetic import Floats
 from ..core.checks import shown
 from ..core.errors import InputError, InputTypeError, suggestion
+from ..core.records import record
 from ..core.threads import spans
 from ..core.vectors import Matrix, Vector, shortest_text
 from ..frames.columns import as_columns
@@ -24,7 +25,7 @@ from .rows import Rows
 _BLOCK_CELLS = 1 << 16
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Design:
     """A model frame under an encoding. `arrays` has each used variable's numbers or level codes."""
 

@@ -3,12 +3,12 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, product
 
 from ..core.errors import InputError, LimitError, suggestion, warn
 from ..core.memory import check_memory
+from ..core.records import record
 from ..core.vectors import Matrix, Vector
 from ..frames.cell_types import stray_cell
 from ..frames.factors import as_factor, to_factor, used_levels
@@ -22,7 +22,7 @@ MOST_COLUMNS = 100_000
 LOGICAL_LEVELS = ("FALSE", "TRUE")
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Encoding:
     """The design's columns. `codings` has, for each term, the coding of each of its variables.
 

@@ -1,7 +1,7 @@
 """The model frame: each variable evaluated on all rows, then cut to the rows that are used."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from ..core.arithmetic import Bools, Floats, Ints
 from ..core.checks import check_length
 from ..core.coercion import as_floats
 from ..core.errors import FormulaError, InputError, warn
+from ..core.records import record
 from ..core.vectors import Matrix, Vector, shortest_text
 from ..frames.building import frame_of
 from ..frames.labels import automatic_index, common_index, label_texts
@@ -22,7 +23,7 @@ from .syntax import Expr
 from .terms import Terms, make_terms
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class ModelFrame:
     """The used rows of a model's variables, keyed by position in ``terms.variables``.
 

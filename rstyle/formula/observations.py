@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from ..core.arithmetic import Floats, quantiles
+from ..core.records import record
 from ..core.threads import parallel_map, serial_blas
 from .blocks import DesignBlock, Layout, lay_out
 from .design import Design
@@ -122,7 +123,7 @@ class Source(ABC):
         """All the rows at once, or an error that says that `what` needs them."""
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Observations(Source):
     """Rows in memory. They are not `threaded` where the caller runs threads of its own."""
 

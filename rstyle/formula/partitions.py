@@ -4,7 +4,7 @@ Each partition becomes `Observations` where it lies, and only the totals of its 
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial, reduce
 from typing import Any
 
@@ -17,6 +17,7 @@ from ..core.arithmetic import Floats
 from ..core.checks import shown
 from ..core.errors import InputError, InputTypeError, warn
 from ..core.order_statistics import distributed_quantiles, sorted_keys
+from ..core.records import record
 from ..core.vectors import Vector
 from ..frames.columns import as_columns, is_dask
 from ..frames.factors import recoded, to_factor
@@ -100,7 +101,7 @@ def _per_row(
     return result
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Partitions(Source):
     """The `columns` of a Dask `frame`. `code` makes the design of one partition."""
 

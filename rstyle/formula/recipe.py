@@ -1,7 +1,7 @@
 """A model's data arguments, checked and kept, so that the model can be fitted again."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -10,6 +10,7 @@ from ..core.checks import shown
 from ..core.coercion import as_vector
 from ..core.errors import InputTypeError
 from ..core.options import settings
+from ..core.records import record
 from ..core.vectors import Vector
 from ..frames.columns import Columns, as_columns
 from ..frames.labels import index_of
@@ -27,7 +28,7 @@ class Given(NamedTuple):
     labels: pd.Index | None
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Recipe:
     """The formula, a snapshot of the data, and the arguments that choose and weight its rows."""
 

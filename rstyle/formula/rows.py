@@ -1,7 +1,6 @@
 """Which rows a model used, and putting their labels on its results."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,11 +9,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..core.arithmetic import Bools, Ints
+from ..core.records import record
 from ..core.vectors import Vector
 from ..frames.labels import label_texts, labelled_matrix
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Rows:
     """The rows of the data that `subset` chose (None: all), and the `complete` ones among them."""
 

@@ -9,7 +9,7 @@ import io
 import re
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError
+from ..core.records import record
 from .cell_types import EXACT_FLOATS, INTEGER, LARGEST_EXACT, could_convert, is_double
 from .file_layout import Layout, Record, records
 from .file_text import Disk
@@ -26,7 +27,7 @@ _ZERO_PADDED = re.compile(r"0\d")
 _KEPT = "\ue000"  # Marks a quoted "NA", which is text, until pandas has passed it.
 
 
-@dataclass(frozen=True)
+@record
 class Body:
     """The text of a file's rows, from `first_line` on, and the rules for reading it.
 

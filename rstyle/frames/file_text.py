@@ -9,7 +9,6 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +16,14 @@ import numpy as np
 
 from ..core.checks import shown
 from ..core.errors import InputError, InputTypeError, MissingFileError, suggestion
+from ..core.records import record
 from ..core.threads import parallel_map, spans
 
 _LARGE = 1 << 20
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
-@dataclass(frozen=True)
+@record
 class Disk:
     """A large file of plain UTF-8, which pandas reads fastest by its path."""
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from ..core.checks import check_count
 from ..core.coercion import as_vector
 from ..core.errors import InputError
 from ..core.public import public
+from ..core.records import record
 from ..core.threads import parallel_map
 from ..core.vectors import Vector
 from ..output.layout import grid, named_vector, padded, widest
@@ -31,7 +31,7 @@ _NAS = "NA's"
 _WORTH_THREADS = 50_000
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class VectorSummary(Printable):
     """Named statistics or counts. Index it by name, as in ``summary(x)["Median"]``."""
 
@@ -79,7 +79,7 @@ class VectorSummary(Printable):
         return pd.DataFrame([self.values], index=[1], columns=columns)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class FrameSummary(Printable):
     """The summary of each column. Index it by column name."""
 

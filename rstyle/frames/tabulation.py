@@ -3,7 +3,7 @@
 import ast
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -17,6 +17,7 @@ from ..core.coercion import as_vector
 from ..core.errors import InputError
 from ..core.memory import check_memory
 from ..core.public import public
+from ..core.records import record
 from ..core.vectors import Vector, level_text
 from ..output.layout import grid, named_vector, padded
 from ..output.printable import Printable
@@ -29,7 +30,7 @@ from .labels import common_index, index_of
 _NA = "<NA>"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class Table(Printable):
     """Counts by level. Index it by level, as in ``t["a", "TRUE"]``; NumPy reads it as an array."""
 

@@ -5,7 +5,6 @@ import shutil
 import sys
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from ..core.checks import check_choice, check_flag, shown
 from ..core.coercion import as_vector
 from ..core.errors import InputError, InputTypeError, MissingFileError
 from ..core.public import public
+from ..core.records import record
 from ..core.threads import spans
 from ..core.vectors import Vector, shortest_text
 from ..output.values import date_texts, format_cells
@@ -28,7 +28,7 @@ from .printing import columns_of
 _BLOCK_CELLS = 1 << 18
 
 
-@dataclass(frozen=True)
+@record
 class _Spelling:
     """How cells are written."""
 

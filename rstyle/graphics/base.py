@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import colorsys
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from ..core.checks import check_choice, check_count, check_length, check_number
 from ..core.coercion import as_floats, as_vector
 from ..core.errors import InputError, warn
 from ..core.public import public
+from ..core.records import record
 from ..core.vectors import Vector
 from ..formula.call import argument_expr
 from ..formula.deparse import deparse
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 Variables = list[tuple[str, Vector]]
 
 
-@dataclass(frozen=True)
+@record
 class Marks:
     """How to draw: R's graphical parameters. `col`, `pch` and `cex` may have a value per point."""
 

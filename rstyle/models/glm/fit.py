@@ -16,6 +16,7 @@ from ...core.arithmetic import Floats, Ints
 from ...core.errors import InputError, warn
 from ...core.families import Family, weighted
 from ...core.least_squares import LeastSquares, Reduction, Triangle, solve
+from ...core.records import record
 from ...core.threads import stop_if_abandoned
 from ...formula.observations import Block, Source
 from ...frames.printing import printout
@@ -41,7 +42,7 @@ class Control(Printable):
         return printout(asdict(self), digits=digits)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Iterate:
     """A linear predictor for every row: that of `coefficients`, or else the family's start."""
 
@@ -132,7 +133,7 @@ def _linearised(
     return target, roots
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Irls:
     """The end of the iterations. `solution` is the last least squares, which started at `before`.
 

@@ -1,6 +1,5 @@
 """Reading a glm's response as its family needs it."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from ...core.checks import check_length
 from ...core.coercion import as_floats
 from ...core.errors import InputError
 from ...core.families import Binomial, Family, weighted
+from ...core.records import record
 from ...core.vectors import Matrix, shortest_text
 from ...formula.design import Design
 from ...formula.evaluate import Evaluator
@@ -30,7 +30,7 @@ def response_levels(design: Design) -> list[str]:
     return list(to_factor(response).levels if len(response) else response.levels)
 
 
-@dataclass(frozen=True)
+@record
 class ResponseReader:
     """Checks and converts the response. `etastart` and `mustart` are R text or vectors."""
 

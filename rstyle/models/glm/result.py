@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -15,6 +14,7 @@ from ...core.families import Family
 from ...core.householder import Reflections
 from ...core.least_squares import LeastSquares
 from ...core.public import public
+from ...core.records import record
 from ...formula.call import Call
 from ...formula.observations import Block, Source
 from ...output.printable import printing_digits
@@ -36,7 +36,7 @@ from .summary import GlmSummary
 from .text import glm_text
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class Glm(GlmAnalysis):
     """A generalised linear model. Its attributes are R's components."""
 

@@ -1,7 +1,7 @@
 """What a glm reports beside its coefficients, gathered in the first and last pass of its fit."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 from ...core.arithmetic import Floats
 from ...core.errors import warn
 from ...core.families import Binomial, Family, Poisson, is_fractional, weighted
+from ...core.records import record
 from ...formula.observations import Block, Largest, Source
 from .convergence import is_extreme, warn_of_iterations
 from .fit import Control, Irls, Iterate, irls
@@ -42,7 +43,7 @@ class Closing(NamedTuple):
     astray: Largest
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class GlmFit:
     """The iterations' result, with the statistics that need the rows."""
 

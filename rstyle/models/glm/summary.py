@@ -1,6 +1,5 @@
 """The numbers in the summary of a generalised linear model."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -8,6 +7,7 @@ import pandas as pd
 from ...core.checks import check_flag
 from ...core.errors import warn
 from ...core.families import Family
+from ...core.records import record
 from ...output.printable import printing_digits
 from ..lm.summary import QUARTILES, RegressionSummary
 from .text import glm_summary_text
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .result import Glm
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class GlmSummary(RegressionSummary):
     """R's ``summary.glm``."""
 

@@ -6,7 +6,6 @@ corrections of Greenhouse and Geisser (1959) and of Huynh and Feldt (1976).
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from ...core.arithmetic import Floats, r_round
 from ...core.checks import check_choice
 from ...core.errors import InputError
 from ...core.householder import decompose
+from ...core.records import record
 from ...formula.design import build_design
 from ...formula.recipe import make_recipe
 from ...frames.matrices import check_cells, read_matrix
@@ -28,7 +28,7 @@ _TOL = 1e-7
 Hypothesis = tuple[Floats, int]  # Sums of squares and products, and their degrees of freedom.
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class MultivariateTest:
     """A test of the combinations of responses in the rows of `contrasts`.
 

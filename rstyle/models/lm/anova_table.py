@@ -5,7 +5,6 @@ A cell is None where R has NA, which prints as a blank, and NaN where R has NaN.
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -14,6 +13,7 @@ import pandas as pd
 from scipy.special import chdtrc, fdtrc
 
 from ...core.errors import suggestion
+from ...core.records import record
 from ...output.coefficients import coefficient_table
 from ...output.printable import Printable, printing_digits
 
@@ -28,7 +28,7 @@ _TIDY_NAMES = {
 }  # fmt: skip
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class AnovaTable(Printable):
     """An analysis of variance or deviance.
 

@@ -1,7 +1,6 @@
 """R's ``qr`` and ``effects`` components, which need the whole weighted design."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,11 +8,12 @@ import pandas as pd
 
 from ...core.arithmetic import Floats
 from ...core.householder import Reflections, decompose
+from ...core.records import record
 from ...formula.observations import Block, Source
 from ...frames.labels import labelled_matrix
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Decomposition:
     """R's compact QR: the triangle above the diagonal of `qr`, and the reflections below it."""
 

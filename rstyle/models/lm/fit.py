@@ -1,7 +1,6 @@
 """Fitting a linear model to a source of rows."""
 
 import math
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -16,6 +15,7 @@ from ...core.least_squares import (
     solve,
     solve_rows,
 )
+from ...core.records import record
 from ...formula.observations import Block, Largest, Source
 
 
@@ -34,7 +34,7 @@ class WeightTotals(NamedTuple):
         return self.highest.value != -self.negated_lowest.value
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class LinearFit:
     """The fit of one response. Only a small one keeps its `residuals`."""
 

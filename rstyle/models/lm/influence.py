@@ -5,7 +5,7 @@ is the change after one iteration.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ import numpy as np
 from ...core.arithmetic import EPSILON, Bools, Floats
 from ...core.families import weighted
 from ...core.least_squares import LeastSquares, column_lengths
+from ...core.records import record
 from ...formula.design import Design
 from ...formula.observations import Block, Observations
 from ...formula.rows import Rows
@@ -37,7 +38,7 @@ class RowTasks(NamedTuple):
     pearson: Task | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Influence:
     """Each array has a value for every row whose weight is not 0."""
 

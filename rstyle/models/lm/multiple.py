@@ -1,7 +1,7 @@
 """A fitted linear model with several responses."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -11,6 +11,7 @@ import pandas as pd
 from ...core.arithmetic import Floats
 from ...core.checks import check_choice
 from ...core.public import public
+from ...core.records import record
 from ...core.vectors import Matrix
 from ...formula.deparse import deparse
 from ...formula.design import Design
@@ -46,7 +47,7 @@ def _residual_products(tasks: Sequence[Callable[[Block], Floats]], block: Block)
     return residuals.T @ residuals
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class MultipleSummary(Printable):
     """The summary of each response. Index it by the response's name, or iterate over it."""
 
@@ -71,7 +72,7 @@ class MultipleSummary(Printable):
         )
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class MultipleLm(LinearModel, MultipleAnalysis):
     """R's ``mlm``. Results have a column for each response, and `responses` has its own model."""
 

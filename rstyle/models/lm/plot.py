@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from textwrap import shorten
 from typing import Any
 
@@ -15,6 +14,7 @@ from scipy.special import ndtri
 from ...core.arithmetic import Floats, Ints
 from ...core.checks import check_count, check_flag, check_length, check_number
 from ...core.errors import InputError, warn
+from ...core.records import record
 from ...formula.design import Design
 from ...frames.labels import label_texts
 from ...output.figures import GREY, panels
@@ -25,7 +25,7 @@ from .influence import Influence
 _MOST_LEVEL_TICKS = 12
 
 
-@dataclass(frozen=True)
+@record
 class Style:
     """The user's choices. `labels` and `colours` have one for each row that has weight."""
 

@@ -1,7 +1,6 @@
 """Linear predictors, their terms and their standard errors, for training rows or new ones."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -11,6 +10,7 @@ from ...core.arithmetic import Floats
 from ...core.checks import check_choice
 from ...core.errors import warn
 from ...core.least_squares import LeastSquares, Triangle
+from ...core.records import record
 from ...formula.design import Design
 from ...formula.observations import Block, Observations, Response, Source
 from ...frames.columns import is_dask
@@ -24,7 +24,7 @@ _ESTIMABLE = 1e-6
 _RANK_DEFICIENT = ("NAwarn", "NA", "warnif", "simple")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class Prediction(Printable):
     """Predictions with their standard errors. `lwr` and `upr` come with intervals of terms."""
 
@@ -64,7 +64,7 @@ def has_named_errors(model: Regression, errors: Any) -> bool:
     return is_dask(errors) or (model.rank > 1 and len(errors) > 1)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Predictor:
     """Turns blocks of rows into predictions. It holds no data, so it is cheap to send to workers.
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -15,6 +14,7 @@ from ...core.errors import InputError
 from ...core.householder import Reflections
 from ...core.least_squares import LeastSquares
 from ...core.public import public
+from ...core.records import record
 from ...formula.call import Call
 from ...formula.observations import Block, Source
 from ...output.printable import printing_digits
@@ -39,7 +39,7 @@ from .text import coefficient_row, lm_text
 RESIDUAL_TYPES = ("working", "response", "deviance", "pearson", "partial")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class LinearModel(FormulaModel):
     """What ``lm`` returns, whatever the number of responses."""
 
@@ -85,7 +85,7 @@ def response_of(block: Block) -> Floats:
     return block.y
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class Lm(LinearModel, LmAnalysis):
     """A linear model. Its attributes are R's components."""
 

@@ -1,7 +1,6 @@
 """The numbers in the summary of a linear model."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +10,7 @@ from scipy.special import fdtrc, ndtr, stdtr
 
 from ...core.arithmetic import Floats
 from ...core.errors import warn
+from ...core.records import record
 from ...formula.call import Call
 from ...formula.terms import Terms
 from ...frames.labels import labelled_matrix
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 QUARTILES = (0, 0.25, 0.5, 0.75, 1)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class RegressionSummary(Printable):
     """The coefficients' tests at a `dispersion`: t tests if it was `estimated`, else z tests."""
 
@@ -107,7 +107,7 @@ class RegressionSummary(Printable):
         return self.model.na_action
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class LmSummary(RegressionSummary):
     """R's ``summary.lm``."""
 
