@@ -146,7 +146,7 @@ class Binomial(Family):
         if (y * failed).any():
             return weighted(2 * (_y_log_ratio(y, mu) + _y_log_ratio(failed, 1 - mu)), wt)
         # Each row is 0 or 1, so one logarithm will do: that of its own outcome's probability.
-        return weighted(-2 * np.log(y * mu + failed * (1 - mu)), wt)
+        return weighted(2 * np.log(1 / (y * mu + failed * (1 - mu))), wt)
 
     def deviance(self, y: Floats, mu: Floats, weights: Floats | None) -> float:
         if weights is not None or len(y) < 64 * _FACTORS or not self._is_binary(y, mu):
@@ -154,7 +154,9 @@ class Binomial(Family):
         # One logarithm serves a product of probabilities, each too large for it to underflow.
         chances, spare = np.abs((1 - y) - mu), len(y) % _FACTORS
         products = chances[spare:].reshape(_FACTORS, -1).prod(axis=0)
-        return -2 * float(np.log(products).sum() + np.log(chances[:spare]).sum())
+        total = -2 * float(np.log(products).sum() + np.log(chances[:spare]).sum())
+        # The deviance of separated classes is so small that each row's rounding shows in it.
+        return total if total > 1e-3 else super().deviance(y, mu, weights)
 
     def _is_binary(self, y: Floats, mu: Floats) -> bool:
         return bool(mu.min() > EPSILON / 2 and mu.max() < 1 and ((y == 0) | (y == 1)).all())

@@ -11,6 +11,7 @@ terms has no offset, which R counts twice; and several responses have no weights
 
 import re
 import sys
+from decimal import Decimal, InvalidOperation
 from itertools import zip_longest
 
 import numpy as np
@@ -88,10 +89,27 @@ def _shaken(problem, rng):
 
 
 def _is_noise(theirs, ours, shaken):
-    """Whether R itself is unsteady at the first word on which we differ."""
+    """Whether R itself is unsteady at the first word whose meaning differs.
+
+    One entry that is noise about 0 puts its whole column in scientific notation. So words that
+    are one number in two notations are passed over, but they alone never make a problem noise.
+    """
     words = theirs.split()
-    at = next((i for i, (a, b) in enumerate(zip_longest(words, ours.split())) if a != b), None)
+    pairs = enumerate(zip_longest(words, ours.split(), fillvalue=""))
+    at = next((i for i, (a, b) in pairs if a != b and not _is_respelt(a, b)), None)
     return at is not None and any(s.split()[at : at + 1] != words[at : at + 1] for s in shaken)
+
+
+def _is_respelt(first, second):
+    """Whether one word is scientific and one is not, and they agree in all shared digits."""
+    try:
+        a, b = Decimal(first), Decimal(second)
+        place = max(a.as_tuple().exponent, b.as_tuple().exponent)
+        return (
+            ("e" in first) != ("e" in second) and 0 not in (a, b) and 2 * abs(a - b) <= 10.0**place
+        )
+    except (InvalidOperation, TypeError):
+        return False
 
 
 def _with_margins(terms):

@@ -44,18 +44,23 @@ class Control(Printable):
 
 @record
 class Iterate:
-    """A linear predictor for every row: that of `coefficients`, or else the family's start."""
+    """A linear predictor for every row: that of `coefficients`, or else the family's start.
+
+    As in R, the start of a `submodel` depends on the response and the prior weights alone.
+    """
 
     family: Family
     coefficients: Floats | None
+    submodel: bool = False
 
     def eta(self, block: Block) -> Floats:
         """The linear predictor, with the offset."""
         if self.coefficients is not None:
             return block.linear_predictor(self.coefficients)
-        if block.start is not None:
+        if block.start is not None and not self.submodel:
             return block.start
-        return self.family.linkfun(self.family.starting_mean(block.y, block.weights, block.trials))
+        trials = None if self.submodel else block.trials
+        return self.family.linkfun(self.family.starting_mean(block.y, block.weights, trials))
 
     def mu(self, block: Block) -> Floats:
         """The fitted means."""
@@ -175,7 +180,7 @@ def irls(
         columns = [j for j in (range(width) if columns is None else columns) if j not in held]
     passes = _Passes(source, first_reduction(source))
     empty = not (width if columns is None else len(columns))
-    at = Iterate(family, fixed if empty else start)
+    at = Iterate(family, fixed if empty else start, submodel=columns is not None)
     found = passes.run(at, True, opening)
     if found.invalid:
         raise _no_start(family)

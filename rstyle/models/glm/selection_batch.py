@@ -71,7 +71,7 @@ def fit_together(
         for i in np.flatnonzero(safe & settled):
             iterates = (
                 Iterate(family, at[i]),
-                Iterate(family, None if before is None else before[i]),
+                Iterate(family, None if before is None else before[i], submodel=True),
             )
             fits[active[i]] = Submodel(int(free[active[i]].sum()), float(deviances[i]), *iterates)
         left = going & ~settled
@@ -114,7 +114,7 @@ def _survey(family: Family, at: Floats | None, going: Bools | None, block: Block
     columns = block.matrix().T
     count = 1 if at is None else len(at)
     size = max(128, min(_CHUNK_CELLS // count, _PAIR_CELLS // len(columns) ** 2))
-    start: Any = Iterate(family, None).eta(block) if at is None else None
+    start: Any = Iterate(family, None, submodel=True).eta(block) if at is None else None
 
     def chunk_sums(rows: slice) -> _Sums:
         y, x = block.y[rows], columns[:, rows]
