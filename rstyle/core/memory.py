@@ -2,10 +2,16 @@
 
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import numpy as np
+
 from .errors import LimitError
+
+_HEAP_GAP = 24 << 20
+_HEAP_PIECE = 96 << 10  # Larger ones would be mapped, each apart from the heap.
 
 _ALWAYS_FITS = 2**27
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
@@ -31,3 +37,16 @@ def check_memory(needed: float, what: str, advice: str = "") -> None:
             f"{what} needs {needed / 1e9:,.1f} GB, and there is room for "
             f"{0.75 * limit / 1e9:,.1f} GB. {advice}".rstrip()
         )
+
+
+@contextmanager
+def reused_heap() -> Iterator[None]:
+    """Let short-lived arrays reuse one another's memory, where the allocator would not.
+
+    Dask starts its workers with MALLOC_TRIM_THRESHOLD_ set, so glibc hands every freed array back
+    to the system, and faulting its pages in again takes six times as long as a fit. It cannot hand
+    back a gap below memory that is in use, and it fills such gaps first. So we leave one.
+    """
+    pieces = [np.empty(_HEAP_PIECE, np.uint8) for _ in range(_HEAP_GAP // _HEAP_PIECE)]
+    del pieces[:-1]
+    yield

@@ -16,6 +16,7 @@ import pandas as pd
 from ..core.arithmetic import Floats
 from ..core.checks import shown
 from ..core.errors import InputError, InputTypeError, warn
+from ..core.memory import reused_heap
 from ..core.order_statistics import distributed_quantiles, sorted_keys
 from ..core.records import record
 from ..core.vectors import Vector
@@ -43,7 +44,8 @@ Coder = Callable[[pd.DataFrame], Design]
 
 def _boxed(function: Callable[[pd.DataFrame], Any], partition: pd.DataFrame) -> pd.Series:
     box = np.empty(1, dtype=object)
-    box[0] = function(partition)
+    with reused_heap():
+        box[0] = function(partition)
     return pd.Series(box, dtype=object)
 
 
@@ -96,7 +98,8 @@ def _per_row(
 ) -> Any:
     if not len(partition):
         return meta
-    result = Observations(code(partition), read, threaded=False).per_row(**how)
+    with reused_heap():
+        result = Observations(code(partition), read, threaded=False).per_row(**how)
     result.attrs = {}
     return result
 
