@@ -103,6 +103,10 @@ class Source(ABC):
     def reduce(self, task: Callable[[Block], Total], *, dense: bool = False) -> Total:
         """The total of `task` over all blocks. `dense` says that it writes them out in full."""
 
+    def for_many_passes(self) -> "Source":
+        """The same rows, made quick to `reduce` again. Drop it afterwards: it may hold copies."""
+        return self
+
     @abstractmethod
     def per_row(
         self,

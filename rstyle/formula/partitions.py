@@ -31,6 +31,7 @@ from .observations import Block, Observations, Reader, Source, Total, added, rec
 from .recipe import Given, Recipe
 from .rows import Rows
 from .rowwise import check_rowwise
+from .scratch import OnDisk
 from .syntax import Expr, symbols
 from .terms import make_terms
 
@@ -86,6 +87,12 @@ def _reduced(
     return rows.reduce(task, dense=dense) if rows.counts[0] else None, rows.counts
 
 
+def _from_disk(function: Callable[[pd.DataFrame], Any], copy: OnDisk) -> tuple[Any, int]:
+    """`function` of a partition, and 1 if it could not be kept."""
+    with reused_heap():
+        return (function(copy.load()), 0) if copy.kept else (None, 1)
+
+
 def _keys(code: Coder, read: Reader, task: Callable[[Block], Any], partition: pd.DataFrame) -> Any:
     if not len(partition):
         return None
@@ -114,6 +121,7 @@ class Partitions(Source):
     template: Design
     read: Reader
     _known: dict[str, Any] = field(default_factory=dict)
+    _copies: list[Any] = field(default_factory=list)  # Boxes of the partitions `OnDisk`.
 
     @property
     def is_small(self) -> bool:
@@ -127,8 +135,19 @@ class Partitions(Source):
 
     def reduce(self, task: Callable[[Block], Total], *, dense: bool = False) -> Total:
         function = partial(_reduced, self.code, self.read, task, dense)
-        total, self._known["counts"] = _total(_boxes(self.frame[self.columns], function))
+        if self._copies:
+            found, lacking = _total(self._copies, partial(_from_disk, function))
+            if lacking:
+                self._copies.clear()
+        if not self._copies:
+            found = _total(_boxes(self.frame[self.columns], function))
+        total, self._known["counts"] = found
         return total
+
+    def for_many_passes(self) -> "Partitions":
+        if self._copies:
+            return self
+        return replace(self, _copies=list(dask.persist(*_boxes(self.frame[self.columns], OnDisk))))
 
     def per_row(
         self,

@@ -95,7 +95,8 @@ def fit_call(call: Call, previous: Source | None, **arguments: Any) -> Glm:
     source = open_source(ResponseReader(family, **starts), previous, **arguments)
     if own["start"] is not None:
         own["start"] = _start(own["start"], source.encoding.column_names)
-    fit = fit_glm(source, family, control, own["start"] if own["etastart"] is None else None)
+    start = own["start"] if own["etastart"] is None else None
+    fit = fit_glm(source.for_many_passes(), family, control, start)
     check_fit(source, fit.irls.count, fit.irls.solution, singular_ok)
     if len(levels := response_levels(source.template)) > 2:
         warn(

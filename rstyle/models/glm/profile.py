@@ -49,6 +49,7 @@ def _profiles(
     points = {j: [(estimates[j], 0.0)] for j in columns}
     # The coefficients at which each walk, away from an estimate on one side, has arrived.
     walks: dict[tuple[int, int], Any] = {(j, sign): estimates for j in columns for sign in (-1, 1)}
+    source = model.source.for_many_passes()
     with Progress("Profiling") as progress:
         for step in range(1, _MOST_STEPS + 1):
             if not walks:
@@ -57,7 +58,7 @@ def _profiles(
             for row, (j, sign) in zip(held, walks, strict=True):
                 row[j] = estimates[j] + sign * step * strides[j]
             others = [[i for i in kept if i != j] for j, _ in walks]
-            fits = submodels(model, model.source, others, held, np.array(list(walks.values())))
+            fits = submodels(model, source, others, held, np.array(list(walks.values())))
             for (j, sign), row, fit in zip(list(walks), held, fits, strict=True):
                 root = _root(model, fit, test, j)
                 points[j].append((row[j], sign * root))

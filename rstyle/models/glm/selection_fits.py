@@ -42,6 +42,7 @@ def submodels(
     `held` and `start` have a row for each: the coefficients of the other columns (by default 0),
     and where the iterations begin.
     """
+    source = source.for_many_passes()
     count, width = len(choices), source.encoding.width
     free = np.zeros((count, width), dtype=bool)
     for row, columns in zip(free, choices, strict=True):

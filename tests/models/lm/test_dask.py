@@ -1,20 +1,23 @@
 """lm and glm on Dask frames give what they give in memory."""
 
+import gc
+import itertools
 import os
 import pickle
+import signal
 from itertools import pairwise
 
+import dask
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
 
 import rstyle
 from rstyle import RStyleError, glm, lm, predict, residuals, summary
+from rstyle.formula import scratch
+from rstyle.formula.partitions import Partitions
 from tests.cluster import worker_processes
-
-dask = pytest.importorskip("dask")
-dd = pytest.importorskip("dask.dataframe")
-distributed = pytest.importorskip("distributed")
 
 
 def make_frame(rows=600):
@@ -146,24 +149,49 @@ def test_errors(action, text):
         action(partitioned())
 
 
-def die_once(partition, folder):
-    """End the worker's own process on the third reading of the last partition."""
-    if len(partition) and partition.index[-1] == len(FRAME) - 1:
-        readings = len(list(folder.iterdir()))
-        (folder / str(readings)).touch()
-        if readings == 2:
-            distributed.get_worker()  # Raises anywhere but in a worker.
-            os._exit(1)
-    return partition
+def test_cluster_gives_the_same_summaries_though_a_worker_is_lost(monkeypatch):
+    expected = {name: str(summary(MODELS[name](FRAME))) for name in ("levels", "binomial")}
+    with worker_processes(2) as (client, workers):
+        for name in expected:
+            assert str(summary(MODELS[name](partitioned()))) == expected[name]
+
+        passes, reduce = itertools.count(), Partitions.reduce
+
+        def lose_a_worker(source, *args, **kwargs):
+            """Before the third pass, end a worker that holds copies of partitions."""
+            if next(passes) == 2:
+                holder = next(address for address, keys in client.has_what().items() if keys)
+                os.kill(client.run(os.getpid)[holder], signal.SIGKILL)
+            return reduce(source, *args, **kwargs)
+
+        monkeypatch.setattr(Partitions, "reduce", lose_a_worker)
+        assert str(summary(MODELS["binomial"](partitioned()))) == expected["binomial"]
+        assert sorted(worker.poll() is None for worker in workers) == [False, True]
 
 
-def test_cluster_gives_the_same_summaries_though_a_worker_is_lost(tmp_path):
-    with worker_processes(2) as (_, workers):
-        fragile = partitioned().map_partitions(die_once, tmp_path, meta=FRAME.iloc[:0])
-        for name, frame in [("levels", partitioned()), ("binomial", fragile)]:
-            assert str(summary(MODELS[name](frame))) == str(summary(MODELS[name](FRAME)))
-        assert {worker.poll() for worker in workers} == {None, 1}
-    assert len(list(tmp_path.iterdir())) > 3
+@pytest.mark.parametrize("spare", [0, 1 << 60])
+def test_glm_reads_once_if_the_disk_has_room(tmp_path, monkeypatch, spare):
+    monkeypatch.setattr(scratch, "_SPARE_BYTES", spare)
+    last, seen = FRAME.index[-1], tmp_path / "seen"
+
+    def noted(partition):
+        with seen.open("a") as file:
+            file.write("." * (last in partition.index))
+        return partition
+
+    frame = partitioned().map_partitions(noted, meta=FRAME.iloc[:0])
+    with dask.config.set({"temporary-directory": str(tmp_path)}):
+        fit = glm("z > 2 ~ x", "binomial", frame)
+    assert fit.coef().to_numpy() == pytest.approx(glm("z > 2 ~ x", "binomial", FRAME).coef())
+    assert len(seen.read_text()) == (fit.iter + 2 if spare else 1)
+    gc.collect()
+    assert list(tmp_path.iterdir()) == [seen]
+
+
+def test_a_copy_on_disk_travels_with_its_rows(monkeypatch):
+    monkeypatch.setattr(scratch, "_SPARE_BYTES", 0)
+    sent = pickle.dumps(scratch.OnDisk(FRAME))
+    pd.testing.assert_frame_equal(pickle.loads(sent).load(), FRAME)
 
 
 def test_a_later_assignment_to_the_frame_does_not_reach_the_model():
