@@ -9,14 +9,16 @@ with without_collection():
     from .core.random.generators import rbinom, rexp, rnorm, rpois, runif, sample
     from .core.random.stream import set_seed
     from .formula.tables import contrasts, model_frame, model_matrix
-    from .frames.base import head, scale, seq, tail, unique
     from .frames.binning import cut
     from .frames.building import data_frame
     from .frames.datasets import data
     from .frames.factors import droplevels, factor, levels, relevel
     from .frames.missing import na_exclude, na_fail, na_omit
+    from .frames.picking import head, tail, unique
     from .frames.printing import rprint
     from .frames.reading import read_csv, read_csv2, read_delim, read_table
+    from .frames.scaling import scale
+    from .frames.sequences import seq
     from .frames.structure import rstr
     from .frames.tabulation import table
     from .frames.writing import write_csv, write_table
@@ -60,7 +62,8 @@ with without_collection():
         vif,
         weights,
     )
-    from .graphics.base import abline, points, rainbow
+    from .graphics.base import abline, points
+    from .graphics.palettes import rainbow
     from .models.glm import (
         Gamma,
         binomial,

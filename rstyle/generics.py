@@ -9,9 +9,10 @@ from typing import Any, ParamSpec, Protocol, TypeVar
 
 from .core.checks import shown
 from .core.errors import InputTypeError
+from .core.factor_array import Factor
 from .core.public import is_ours
 from .frames import summaries
-from .frames.tabulation import Table
+from .frames.counts import Table
 from .graphics import base as graphics
 
 P = ParamSpec("P")
@@ -22,10 +23,14 @@ class Predicts(Protocol[P, R_co]):
     def predict(self, *args: P.args, **kwargs: P.kwargs) -> R_co: ...
 
 
+def _is_result(x: object) -> bool:
+    return is_ours(type(x)) and not isinstance(x, Factor)
+
+
 def method_of(model: object, name: str) -> Callable[..., Any]:
     """What the generic `name` calls for `model`. A plain component counts as a method."""
     for attribute in (f"get_{name}", name):
-        if is_ours(type(model)) and (
+        if _is_result(model) and (
             hasattr(type(model), attribute) or attribute in getattr(model, "__dict__", ())
         ):
             break
@@ -42,7 +47,7 @@ def summary(x: Any, /, *args: Any, **kwargs: Any) -> Any:
        Min. 1st Qu.  Median    Mean 3rd Qu.    Max.
         4.0    12.0    15.0    15.4    19.0    25.0
     """
-    if is_ours(type(x)):
+    if _is_result(x):
         return method_of(x, "summary")(*args, **kwargs)
     return summaries.summary(x, *args, **kwargs)
 
@@ -50,13 +55,13 @@ def summary(x: Any, /, *args: Any, **kwargs: Any) -> Any:
 def plot(x: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Plot a model, `y` against `x`, a formula or a frame. Takes `ax=` and returns the Axes.
 
-    Data take R's `type`, `xlab`, `ylab`, `main`, `col`, `pch`, `lty`, `lwd`, `cex`, `xlim`,
-    `ylim` and `log`.
+    Data take R's `type`, `subset`, `xlab`, `ylab`, `main`, `sub`, `col`, `bg`, `pch`, `lty`,
+    `lwd`, `cex`, `xlim`, `ylim`, `log` and `asp`.
 
     >>> plot([1, 2, 3], [2, 4, 8], type="b", xlab="dose").get_xlabel()
     'dose'
     """
-    if is_ours(type(x)) and not isinstance(x, Table):
+    if _is_result(x) and not isinstance(x, Table):
         return method_of(x, "plot")(*args, **kwargs)
     return graphics.plot(x, *args, **kwargs)
 
@@ -68,7 +73,7 @@ def lines(x: Any, /, *args: Any, **kwargs: Any) -> Any:
     >>> lines([1, 3], [2, 8], col="red", lty=2) is ax
     True
     """
-    if is_ours(type(x)):
+    if _is_result(x):
         return method_of(x, "lines")(*args, **kwargs)
     return graphics.lines(x, *args, **kwargs)
 

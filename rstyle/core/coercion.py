@@ -1,5 +1,6 @@
 """Reading users' scalars, lists, arrays and Series as R's vectors."""
 
+import inspect
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -54,7 +55,8 @@ def _foreign_array(x: object, name: str) -> Any:
         if hasattr(x, "to_pandas") and not hasattr(x, "columns"):  # A PyArrow array.
             return x.to_pandas().array
         if not isinstance(x, Iterable) or isinstance(x, Mapping | set) or hasattr(x, "columns"):
-            raise InputTypeError(f"`{name}` must be a vector, not a {type(x).__name__}.")
+            hint = " Call it, with `()`." * inspect.ismethod(x)
+            raise InputTypeError(f"`{name}` must be a vector, not a {type(x).__name__}.{hint}")
     values = list(x)
     return np.fromiter(values, dtype=object, count=len(values))
 

@@ -28,8 +28,8 @@ _OTHER_NAMES = {
     "sample_weight": ("weights",),
     "encoding": ("fileEncoding",),
     "delimiter": ("sep",),
+    "index_col": ("row_names",),
 }
-_INLINE_SCOPES = ("<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>")
 
 
 class Invocation(NamedTuple):
@@ -110,7 +110,11 @@ def caller_variables() -> Mapping[str, Any]:
     """The variables that the user's line can see. Never store them."""
     frame = caller_frame()
     scopes: list[Any] = [frame.f_locals]
-    while frame.f_code.co_name in _INLINE_SCOPES and frame.f_back is not None:
-        frame = frame.f_back
-        scopes.append(frame.f_locals)
+    # Python keeps only the outer variables that a function names, and a formula's are in a string.
+    code, outer = frame.f_code, frame.f_back
+    while outer is not None and code.co_flags & inspect.CO_NESTED:
+        if any(code is constant for constant in outer.f_code.co_consts):
+            code = outer.f_code
+            scopes.append(outer.f_locals)
+        outer = outer.f_back
     return ChainMap(*scopes, frame.f_globals)

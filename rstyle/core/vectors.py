@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .arithmetic import Bools, Floats
+from .factor_array import Factor
 
 Kind = Literal["logical", "integer", "double", "date", "character", "factor"]
 
@@ -73,7 +74,7 @@ class Vector:
         """The values as the NumPy or pandas array that users get."""
         if self.kind == "factor":
             dtype = pd.CategoricalDtype(pd.Index(self.levels, dtype=str), self.ordered)
-            return pd.Categorical.from_codes(self.values, dtype=dtype, validate=False)
+            return Factor.from_codes(self.values, dtype=dtype, validate=False)
         if self.kind == "character":
             return self.strings()
         if self.kind == "date":

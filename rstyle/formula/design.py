@@ -13,7 +13,7 @@ from ..core.records import record
 from ..core.threads import spans
 from ..core.vectors import Matrix, Vector, shortest_text
 from ..frames.columns import as_columns
-from ..frames.factors import as_text, recoded, used_levels
+from ..frames.factors import recoded, spelt_as, used_levels
 from ..frames.missing import check_na_action
 from .encoding import Encoding, learn_encoding
 from .evaluate import Evaluator
@@ -179,7 +179,7 @@ def _codes(name: str, value: Value, levels: Any) -> NDArray[Any]:
         raise InputTypeError(f"`{name}` was a factor when the model was fitted, not a matrix.")
     if value.kind == "logical" and tuple(levels) == ("FALSE", "TRUE"):
         return value.values.view(np.int8)
-    text = value if value.is_text else as_text(value)
+    text = spelt_as(value, levels)
     if text.levels == levels:
         return text.values
     codes = recoded(text, levels).values

@@ -16,6 +16,7 @@ from .coding import Coding, contrast_coding, numeric_coding
 from .frame import ModelFrame
 from .operators import Value
 from .recipe import Recipe
+from .syntax import symbols
 from .terms import Terms
 
 MOST_COLUMNS = 100_000
@@ -96,7 +97,7 @@ def learn_encoding(
     prototypes = {
         i: _prototype(terms.variable_names[i], v, drop_unused) for i, v in variables.items()
     }
-    return encode(frame.recipe, terms, prototypes, intercept)
+    return _encode(frame.recipe, terms, prototypes, intercept)
 
 
 def _is_categorical(value: Value) -> bool:
@@ -122,14 +123,14 @@ def _prototype(name: str, value: Value, drop_unused: bool) -> Value:
         if (stray := stray_cell(value.levels)) is not None:
             warn(
                 f"`{name}` is text, and so is used as a factor with {len(value.levels)} levels, "
-                "but "
-                f"nearly all of it is numbers. The first cell that is not a number is {stray!r}."
+                "but nearly all of it is numbers. The first cell that is not a number is "
+                f"{stray!r}."
             )
         value = to_factor(value) if drop_unused else as_factor(value)
     return value.take(slice(0))
 
 
-def encode(
+def _encode(
     recipe: Recipe, terms: Terms, prototypes: Mapping[int, Value], intercept: bool | None = None
 ) -> Encoding:
     """Choose the columns, given each used variable's type. Text must already be a factor."""
@@ -151,7 +152,8 @@ def encode(
         else:
             plain[i] = numeric_coding(1, None)
     for name in recipe.contrasts.keys() - {names[i] for i in levels}:
-        if name not in names and recipe.data is not None and name in recipe.data:
+        unused = all(name not in symbols(variable) for variable in terms.variables)
+        if unused and recipe.data is not None and name in recipe.data:
             continue  # A factor that `update` or `step` has dropped.
         hint = suggestion(name, [names[i] for i in levels])
         raise InputError(f"`contrasts` names `{name}`, which is not a factor of the model.{hint}")
@@ -167,9 +169,7 @@ def encode(
         return contrasted[i]
 
     codings = []
-    earlier: defaultdict[int, set[int]] = defaultdict(
-        set
-    )  # The terms so far that have each variable.
+    earlier: defaultdict[int, set[int]] = defaultdict(set)  # Each variable's terms so far.
     needs_dummies = not intercept
     for number, term in enumerate(terms.terms):
         row = []

@@ -14,7 +14,7 @@ from ..core.errors import FormulaError, InputError, LimitError, RStyleError, sug
 from ..core.public import caller_variables
 from ..core.vectors import Matrix, Vector
 from ..frames.columns import Columns, as_columns, as_variable, is_frame
-from ..frames.factors import recoded, used_levels
+from ..frames.factors import recoded, spelt_as, used_levels
 from ..frames.labels import index_of
 from ..output.printable import Printable
 from .bases import State
@@ -103,7 +103,9 @@ class Evaluator:
         match expr:
             case Symbol(name):
                 return self._variable(name)
-            case Number(number):
+            case Number(number, integer):
+                if integer:
+                    return Vector("integer", np.array([int(number)]))
                 return Vector("double", np.array([number]))
             case String(text):
                 return Vector("character", np.zeros(1, dtype=np.intp), levels=[text])
@@ -129,6 +131,8 @@ class Evaluator:
     def _variable(self, name: str, path: tuple[str, str] | None = None) -> Value:
         memory, data = self.memory, self.data
         if data is not None and name in data and not (self.new and name in memory.variables):
+            if name in memory.variables:  # Before an update, it was the caller's variable.
+                del memory.variables[name], memory.indexes[name]
             return self._column(name, data[name])
         if name not in memory.variables:
             if self.new:
@@ -139,7 +143,7 @@ class Evaluator:
 
     def _column(self, name: str, column: Value) -> Value:
         """New rows get a factor's training levels, which ``as.numeric`` and ``<`` rely on."""
-        if isinstance(column, Matrix) or not column.is_text:
+        if isinstance(column, Matrix):
             return column
         if not self.new:
             if column.kind == "factor":
@@ -148,6 +152,7 @@ class Evaluator:
         trained = self.memory.factors.get(name)
         if trained is None:
             return column
+        column = spelt_as(column, trained.levels)
         levels = list(dict.fromkeys([*trained.levels, *used_levels(column)]))
         return Vector("factor", recoded(column, levels).values, None, levels, trained.ordered)
 
@@ -174,6 +179,9 @@ class Evaluator:
             return _DEFAULTS[name], None
         if name in _PYTHON_WORDS:
             raise FormulaError(f"Inside a formula, write `{_PYTHON_WORDS[name]}` for `{name}`.")
+        frame, dot, column = name.partition(".")
+        if dot and is_frame(self.caller.get(frame)):
+            raise FormulaError(f"Inside a formula, write `{frame}${column}` for `{name}`.")
         if self.data is None:
             hint = suggestion(name, self.caller) or " Give `data=` if it is a column."
             raise FormulaError(f"There is no variable `{name}`.{hint}")
@@ -202,7 +210,8 @@ class Evaluator:
     def _called(self, name: str, expr: Apply) -> Value:
         own = self.own_function(name)
         if own is None and name != "cbind" and name not in FUNCTIONS:
-            hint = suggestion(name.rpartition(".")[2], [*FUNCTIONS, "cbind"])
+            meant = "factor" if name == "C" else name.rpartition(".")[2]  # As in statsmodels.
+            hint = suggestion(meant, [*FUNCTIONS, "cbind"])
             raise FormulaError(f"there is no function `{name}`.{hint}")
         given = [(key, part) for key, part in expr.arguments if part != Word("NULL")]
         values = [self._value(part) for _, part in given]

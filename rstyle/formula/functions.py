@@ -17,7 +17,6 @@ from ..core.arithmetic import Floats, extended_sum, quantiles, r_mean, r_round, 
 from ..core.checks import check_count
 from ..core.errors import FormulaError
 from ..core.vectors import Matrix, Vector
-from ..frames.base import scaling
 from ..frames.binning import binned, cut_points
 from ..frames.factors import (
     as_factor,
@@ -26,8 +25,10 @@ from ..frames.factors import (
     recoded,
     relabelled,
     releveled,
+    spelt_as,
     used_levels,
 )
+from ..frames.scaling import scaling
 from .bases import State, b_splines, natural_splines, place_knots, polynomials
 from .operators import Value, common_length, elementwise, logical, numbers, vector
 
@@ -96,16 +97,21 @@ def _ifelse(test: Value, yes: Value, no: Value) -> Vector:
     return pool.take(np.where(np.isnan(truth), len(pool) - 1, chosen))
 
 
-def _as_numeric(x: Value) -> Vector:
+def _as_numeric(x: Value, *, state: State) -> Vector:
     column = vector(x)
+    if column.kind == "factor":
+        column = _replayed(column, state)
     if column.kind != "character":
         return Vector("double", column.floats())
     values = pd.to_numeric(np.array([*column.levels, None], dtype=object), errors="coerce")
     return Vector("double", values.astype(float)[column.values])
 
 
-def _as_integer(x: Value) -> Vector:
-    return Vector("double", np.trunc(_as_numeric(x).values))
+def _as_integer(x: Value, *, state: State) -> Vector:
+    values = _as_numeric(x, state=state).values
+    missing = ~(np.abs(values) < 2**53)
+    whole = np.where(missing, 0, values).astype(np.int64)
+    return Vector("integer", whole, missing if missing.any() else None)
 
 
 def _replayed(factor: Vector, state: State) -> Vector:
@@ -127,7 +133,10 @@ def _factor(
     state: State,
 ) -> Vector:
     order = None if ordered is None else _flag(ordered)
-    factor = make_factor(vector(x), _optional(levels), None, order)
+    column = vector(x)
+    if "levels" in state:
+        column = spelt_as(column, state["levels"])
+    factor = make_factor(column, _optional(levels), None, order)
     if levels is None:
         factor = _replayed(factor, state)
     return factor if labels is None else relabelled(factor, vector(labels))

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..core.arithmetic import Bools, Floats
+from ..core.coercion import as_floats
 from ..core.collation import collation_order
 from ..core.errors import FormulaError, LimitError
 from ..core.vectors import Matrix, Vector
-from ..frames.factors import as_text, match_levels, recoded
+from ..frames.factors import as_text, match_levels, recoded, spelt_as
 
 Value = Vector | Matrix
 
@@ -116,7 +117,7 @@ def _comparable(left: Vector, operator: str, right: Vector) -> tuple[Floats, Flo
         return left.floats(), right.floats()
     if "date" in (left.kind, right.kind):
         return _days(left), _days(right)
-    a, b = as_text(left), as_text(right)
+    a, b = spelt_as(left, right.levels), spelt_as(right, left.levels)
     levels = list(dict.fromkeys([*a.levels, *b.levels]))
     if operator not in ("==", "!="):
         factor = next((side for side in (left, right) if side.kind == "factor"), None)
@@ -130,9 +131,7 @@ def _days(value: Vector) -> Floats:
     if not value.is_text:
         return value.floats()
     try:
-        days = (np.array(value.levels, dtype="M8[s]") - np.datetime64(0, "D")) / np.timedelta64(
-            1, "D"
-        )
+        days = as_floats(np.array(value.levels, dtype="M8[s]"), "dates")
     except ValueError:
         raise FormulaError('a date compares with text such as "2020-01-31"') from None
     return np.append(days, np.nan)[value.values]

@@ -13,7 +13,7 @@ from ..core.options import settings
 from ..core.records import record
 from ..core.vectors import Vector
 from ..frames.columns import Columns, as_columns
-from ..frames.labels import index_of
+from ..frames.labels import index_of, label_texts
 from ..frames.missing import NaAction, check_na_action
 from .evaluate import Memory
 from .parser import parse
@@ -69,6 +69,8 @@ def _checked(arguments: dict[str, Any]) -> dict[str, Any]:
             checked[name] = None
         elif name == "data":
             checked[name] = as_columns(value, snapshot=True)
+        elif name == "subset" and isinstance(value, pd.Index) and value.dtype.kind != "b":
+            checked[name] = row_argument(label_texts(value), name)  # Labels, not positions.
         else:
             checked[name] = row_argument(value, name)
     return checked

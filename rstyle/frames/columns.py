@@ -46,7 +46,7 @@ class Columns:
             if name not in self._labels:
                 raise InputError(f"There is no column `{name}`.{suggestion(name, self.names)}")
             if len(self._labels) < len(self.names) and self.names.count(name) > 1:
-                raise InputError(f"More than one column is named `{name}`. Rename or drop one.")
+                raise _named_twice(name)
             column = self._frame[self._labels[name]]
             if not isinstance(column, Matrix):
                 column = as_vector(column, name)
@@ -62,6 +62,10 @@ class Columns:
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_read": {}}
+
+
+def _named_twice(name: str) -> InputError:
+    return InputError(f"More than one column is named `{name}`. Rename or drop one.")
 
 
 def is_dask(x: object) -> bool:
@@ -100,14 +104,15 @@ def as_columns(data: object, name: str = "data", *, snapshot: bool = False) -> C
         native = pyarrow.table(data)
     names = list(getattr(native, "column_names", ()))
     if repeated := [column for column in set(names) if names.count(column) > 1]:
-        raise InputError(f"More than one column is named `{repeated[0]}`. Rename or drop one.")
+        raise _named_twice(repeated[0])
     frame = narwhals.from_native(native, pass_through=True)
     if isinstance(frame, narwhals.LazyFrame):
         raise InputTypeError(f"`{name}` is a lazy frame. Call `.collect()` on it first.")
     if not isinstance(frame, narwhals.DataFrame):
+        row = " One row stays a frame with `.loc[[label]]`." * isinstance(data, pd.Series)
         raise InputTypeError(
             f"`{name}` must be a data frame (pandas, Polars or PyArrow) or a dict of columns, "
-            f"not {shown(data)}."
+            f"not {shown(data)}.{row}"
         )
     return Columns(frame.clone().to_native(), frame.columns, frame.columns, len(frame), None)
 
@@ -138,3 +143,8 @@ def as_variable(x: object, name: str) -> Vector | Matrix:
     for j in range(x.shape[1]):
         values[:, j] = as_floats(table.iloc[:, j], name)
     return Matrix(values, None if is_automatic(table.columns) else label_texts(table.columns))
+
+
+def columns_of(frame: pd.DataFrame) -> list[Vector]:
+    """Each column of a DataFrame, by position."""
+    return [as_vector(column, str(name)) for name, column in frame.items()]

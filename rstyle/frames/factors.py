@@ -66,17 +66,32 @@ def as_text(vector: Vector) -> Vector:
     return replace(vector if vector.is_text else to_factor(vector), kind="character", ordered=False)
 
 
+def spelt_as(vector: Vector, levels: Sequence[str]) -> Vector:
+    """A vector as text, where a number takes the spelling, 100000 or 1e+05, that `levels` has."""
+    if vector.is_text:
+        return vector
+    text = as_text(vector)
+    if vector.kind not in ("integer", "double"):
+        return text
+    known = set(levels)
+
+    def spelling(level: str) -> str:
+        number = float(level)
+        others = (str(int(number)), level_text(number)) if number.is_integer() else ()
+        return next((choice for choice in (level, *others) if choice in known), level)
+
+    return replace(text, levels=list(map(spelling, text.levels)))
+
+
 def match_levels(vector: Vector, levels: Vector) -> Vector:
     """A factor with the given levels. Numbers match as numbers, so 4 finds 4.0."""
     texts = [text for text in as_text(levels).strings().tolist() if text is not None]
     if len(set(texts)) < len(texts):
         repeated = next(text for text in texts if texts.count(text) > 1)
         raise InputError(f"`levels` has {repeated!r} more than once.")
-    if vector.kind in ("integer", "double") and levels.kind in ("integer", "double"):
-        as_doubles = [Vector("double", v.floats()) for v in (vector, levels.take(~levels.is_na()))]
-        codes = recoded(to_factor(as_doubles[0]), as_text(as_doubles[1]).strings().tolist()).values
-        return Vector("factor", codes, levels=texts)
-    return recoded(vector if vector.is_text else to_factor(vector), texts)
+    if vector.kind == "logical" and levels.kind in ("integer", "double"):
+        vector = Vector("double", vector.floats())
+    return recoded(spelt_as(vector, texts), texts)
 
 
 def relabelled(factor: Vector, labels: Vector) -> Vector:

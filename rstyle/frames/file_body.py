@@ -50,7 +50,7 @@ class Body:
         columns: list[list[tuple[str, bool]]] = [[] for _ in range(self.layout.width)]
         for row in self.layout.body:
             for column, cell, quoted in zip(columns, row.cells, row.quoted, strict=False):
-                if quoted or (cell and cell not in self.na_strings):
+                if (quoted and cell in ("", "NA")) or (cell and cell not in self.na_strings):
                     column.append((cell, quoted))
         return columns
 
@@ -108,13 +108,11 @@ class Body:
 
     def _protected(self) -> str:
         text, sep = self.text, re.escape(self.layout.sep) or " \t"
-        if not self.quote or self.quote not in text or _KEPT in text:
+        if "NA" not in self.na_strings or not self.quote or self.quote not in text or _KEPT in text:
             return text
-        for na in filter(None, self.na_strings):
-            cell = re.escape(f"{self.quote}{na}{self.quote}")
-            whole_cell = f"{cell}(?<![^{sep}\n]{cell})(?![^{sep}\n])"
-            text = re.sub(whole_cell, lambda match: match[0][0] + _KEPT + match[0][1:], text)
-        return text
+        cell = re.escape(f"{self.quote}NA{self.quote}")
+        whole_cell = f"{cell}(?<![^{sep}\n]{cell})(?![^{sep}\n])"
+        return re.sub(whole_cell, lambda match: match[0][0] + _KEPT + match[0][1:], text)
 
     def _respelt(self, text: str) -> str:
         """The rows, checked one by one, in the plainest spelling."""
@@ -202,7 +200,7 @@ class Body:
         if any(_matches(column, r"[\\#]") for column in cells.values()):
             marks += ['\\"', *["# ", "#\n", "#\r", "##"] * self.disk.has_comments]
         if self._quotes_mark_text and any(column.hasnans for column in cells.values()):
-            marks += [f"{self.quote}{na}{self.quote}" for na in self.na_strings if na]
+            marks += [f"{self.quote}NA{self.quote}"] * ("NA" in self.na_strings)
         return any(map(self.disk.contains, marks))
 
     def _is_rectangular(

@@ -7,7 +7,7 @@ Where the lines allow two answers, the error names the argument that settles it.
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
@@ -19,6 +19,7 @@ WHITESPACE = ""
 _SEPARATORS = (",", ";", "\t", "|")
 _SAMPLE_RECORDS = 200
 _NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?", re.ASCII)
+_YEAR = re.compile(r"(?:1[89]|2[01])\d\d")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -161,6 +162,20 @@ def _looks_like_header(row: Record, below: list[Record]) -> bool:
     )
 
 
+def _could_be_titles(above: list[Record], row: Record, width: int, full: int) -> bool:
+    """Whether the lines `above` are sparse enough for titles, and `row` could name the columns."""
+    named = row.cells[: row.filled]
+    numbers = list(filter(_is_number, named))
+    if all(r.filled == 1 for r in above) and full > 2 and not _is_number(named[0]):
+        # A line that is as wide as the rows may be their header, unless years head the columns.
+        return all(len(r.cells) != width or " " in r.cells[0] for r in above) or all(
+            map(_YEAR.fullmatch, numbers)
+        )
+    return not numbers and all(
+        2 * r.filled <= full and (len(r.cells) != width or r.filled == 1) for r in above
+    )
+
+
 def _arranged(rows: list[Record], sep: str, header: bool | None) -> Layout:
     """Find the header, and any titles above it, among rows split at `sep`."""
     counts = Counter(len(row.cells) for row in rows)
@@ -180,11 +195,9 @@ def _arranged(rows: list[Record], sep: str, header: bool | None) -> Layout:
             if second_header or (width == 2 and not first.quoted[0] and layout.has_row_names):
                 doubt = (
                     f"Line {first.line} has one field fewer than the lines below it. If it is a "
-                    "title, "
-                    f"give `skip={first.last_line}`. If it is the header, and each row starts with "
-                    "its "
-                    "name, quote its names. If a separator is a decimal comma, give `sep=` and "
-                    "`dec=`."
+                    f"title, give `skip={first.last_line}`. If it is the header, and each row "
+                    "starts with its name, quote its names. If a separator is a decimal comma, "
+                    "give `sep=` and `dec=`."
                 )
                 return Layout(sep, first, rows[1:], width, doubt=doubt)
             return layout
@@ -197,17 +210,18 @@ def _arranged(rows: list[Record], sep: str, header: bool | None) -> Layout:
         if len(row.cells) == width and (row.filled == full or 2 * row.filled > max(full, 2))
     )
     if top and header:
-        named = rows[top].cells[: rows[top].filled]
-        lone_titles = all(row.filled == 1 for row in rows[:top]) and full > 2
-        worded = not any(map(_is_number, named)) and all(
-            len(r.cells) != width or r.filled == 1 for r in rows[:top]
-        )
-        if (
-            _looks_like_header(rows[top], rows[top + 1 :])
-            or (lone_titles and not _is_number(named[0]))
-            or (worded and all(2 * r.filled <= full for r in rows[:top]))
-        ):
-            return Layout(sep, rows[top], rows[top + 1 :], width, titles=top)
+        below = Layout(sep, rows[top], rows[top + 1 :], width, titles=top)
+        if _looks_like_header(rows[top], rows[top + 1 :]):
+            return below
+        if _could_be_titles(rows[:top], rows[top], width, full):
+            one_name = top == 1 and len(first.cells) == width and " " not in first.cells[0]
+            if not one_name or rows[1].line > first.last_line + 1:
+                return below
+            doubt = (
+                f"Line {first.line} has only {first.cells[0]!r:.40}. If it is a title, give "
+                f"`skip={first.last_line}`. If it is the header, name its other columns."
+            )
+            return replace(below, doubt=doubt)
     if header is None:
         return Layout(sep, None, rows, width)
     return Layout(sep, first, rows[1:], width if start else len(first.cells))

@@ -13,11 +13,10 @@ from ..core.coercion import as_vector
 from ..core.errors import InputError
 from ..core.names import is_syntactic
 from ..core.public import public, unknown_argument
-from ..core.vectors import Vector
 from ..output.printable import Printable, printing_digits
 from ..output.values import frame_text, matrix_text, shown_count, shown_rows, vector_text
 from .building import as_data_frame
-from .columns import is_frame
+from .columns import columns_of, is_frame
 from .labels import label_texts
 from .row_names import row_texts
 
@@ -48,11 +47,6 @@ def printout(x: Any, **style: Any) -> str:
             raise unknown_argument("rprint", name, known)
         style = {name: value for name, value in style.items() if name in known}
     return method(**style)
-
-
-def columns_of(frame: pd.DataFrame) -> list[Vector]:
-    """Each column of a DataFrame, by position."""
-    return [as_vector(column, str(name)) for name, column in frame.items()]
 
 
 def _data_text(
@@ -93,11 +87,20 @@ def _table_text(x: pd.DataFrame, digits: int | None, style: dict[str, Any], name
         return frame_text(columns, rows, names, rows=len(x), digits=digits, **style)
     return matrix_text(
         columns_of(x),
-        rows if x.attrs.get("rownames", True) else None,
-        names if x.attrs.get("colnames", True) else None,
+        None if _is_unnamed(x, "rownames", x.index) else rows,
+        None if _is_unnamed(x, "colnames", x.columns) else names,
         digits=digits,
         **style,
     )
+
+
+def _is_unnamed(x: pd.DataFrame, side: str, labels: pd.Index) -> bool:
+    """Whether this side of a matrix is only numbered. Its `attrs` outlive a transposition."""
+    numbered = labels.dtype.kind in "iu"
+    if x.attrs.get(side, True):
+        other, across = ("colnames", x.columns) if side == "rownames" else ("rownames", x.index)
+        return numbered and not x.attrs.get(other, True) and across.dtype.kind not in "iu"
+    return numbered
 
 
 def _list_text(items: Mapping[Any, Any], prefix: str, digits: int | None) -> str:

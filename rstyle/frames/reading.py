@@ -176,8 +176,8 @@ def _column_names(layout: Layout, given: Sequence[str] | None) -> list[str | Non
         if len(names) != layout.width:
             raise InputError(
                 f"Line {header.line} has {len(header.cells)} names, but the rows have "
-                f"{layout.width} "
-                f"fields. If it is a title, give `skip={header.last_line}`; otherwise check `sep=`."
+                f"{layout.width} fields. If it is a title, give `skip={header.last_line}`; "
+                "otherwise check `sep=`."
             )
     if given is not None:
         named = [str(name) for name in as_text(as_vector(given, "col_names")).strings()]

@@ -20,9 +20,8 @@ from ..output.printable import Printable
 from ..output.strings import display_width, escaped
 from ..output.values import format_cells
 from .building import as_data_frame
-from .columns import is_frame
+from .columns import columns_of, is_frame
 from .labels import label_texts
-from .printing import columns_of
 
 _TYPES = {"logical": "logi", "integer": "int", "double": "num", "character": "chr"}
 _SHOWN = {"logical": 6, "integer": 10, "double": 10, "character": 4, "factor": 10, "date": 2}

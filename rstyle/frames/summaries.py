@@ -21,9 +21,8 @@ from ..output.printable import Printable, printing_digits
 from ..output.strings import display_width, escaped
 from ..output.values import date_texts
 from .building import as_data_frame
-from .columns import is_frame
+from .columns import columns_of, is_frame
 from .labels import label_texts
-from .printing import columns_of
 from .tabulation import level_counts
 
 _STATISTICS = ("Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.")

@@ -20,10 +20,9 @@ from ..core.threads import spans
 from ..core.vectors import Vector, shortest_text
 from ..output.values import date_texts, format_cells
 from .building import as_data_frame
-from .columns import is_frame
+from .columns import columns_of, is_frame
 from .file_text import OPENERS
 from .labels import label_texts
-from .printing import columns_of
 
 _BLOCK_CELLS = 1 << 18
 

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import colorsys
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ..core.callsite import typed_arguments
-from ..core.checks import check_choice, check_count, check_length, check_number
+from ..core.checks import check_choice, check_flag, check_length, check_number
 from ..core.coercion import as_floats, as_vector
 from ..core.errors import InputError, warn
 from ..core.public import public
@@ -22,8 +20,9 @@ from ..formula.frame import build_frame
 from ..formula.operators import vector
 from ..formula.recipe import make_recipe
 from ..frames.columns import as_columns, is_frame
+from ..frames.counts import Table
 from ..frames.labels import common_index, index_of
-from ..frames.tabulation import Table, table
+from ..frames.tabulation import table
 from ..output.limits import check_limits
 
 if TYPE_CHECKING:
@@ -34,7 +33,7 @@ Variables = list[tuple[str, Vector]]
 
 @record
 class Marks:
-    """How to draw: R's graphical parameters. `col`, `pch` and `cex` may have a value per point."""
+    """How to draw: R's graphical parameters. `col`, `pch`, `cex` and `bg` may vary by point."""
 
     type: str = "p"
     col: Any = None
@@ -42,19 +41,22 @@ class Marks:
     lty: Any = 1
     lwd: float = 1
     cex: Any = 1
+    bg: Any = None
 
     def __post_init__(self) -> None:
         check_choice("type", self.type, list("plbohsSn"))
         check_number("lwd", self.lwd, at_least=0)
 
 
-def _variables(x: Any, y: Any, data: Any) -> tuple[Variables, Any]:
+def _variables(x: Any, y: Any, data: Any, subset: Any = None) -> tuple[Variables, Any]:
     """The named variables to plot, horizontal first, and the rows of the data that they cover."""
     if isinstance(x, str):
-        frame = build_frame(make_recipe(x, y if data is None else data))
+        frame = build_frame(make_recipe(x, y if data is None else data, subset=subset))
         order = [*frame.terms.used, *[0] * frame.terms.has_response]
         found = [(frame.terms.variable_names[i], vector(frame.variables[i])) for i in order]
         return found, frame.rows.positions
+    if subset is not None:
+        raise InputError("`subset` goes with a formula. Otherwise plot the chosen rows.")
     if y is None and isinstance(x, np.ndarray) and x.ndim == 2 and x.shape[1] > 1:
         x = {f"[,{j + 1}]": x[:, j] for j in range(2)}
     if y is None and is_frame(x):
@@ -93,10 +95,13 @@ def plot(
     type: str = "p",
     *,
     data: Any = None,
+    subset: Any = None,
     xlab: str | None = None,
     ylab: str | None = None,
     main: str | None = None,
+    sub: str | None = None,
     col: Any = None,
+    bg: Any = None,
     pch: Any = 1,
     lty: Any = 1,
     lwd: float = 1,
@@ -104,17 +109,21 @@ def plot(
     xlim: Any = None,
     ylim: Any = None,
     log: str = "",
+    asp: float | None = None,
     ax: Any = None,
 ) -> Any:
     """A scatter plot; box plots against a factor; bars of a factor; pairs of a wider frame."""
     from . import plot as draw
 
-    marks = Marks(type, col, pch, lty, lwd, cex)
+    marks = Marks(type, col, pch, lty, lwd, cex, bg)
     check_choice("log", log or "none", ("none", "x", "y", "xy", "yx"))
-    frame = draw.Frame(main, xlab, ylab, _limits("xlim", xlim), _limits("ylim", ylim), log)
+    asp = None if asp is None else check_number("asp", asp, above=0)
+    frame = draw.Frame(
+        main, xlab, ylab, _limits("xlim", xlim), _limits("ylim", ylim), log, sub, asp
+    )
     if isinstance(x, Table):
         return draw.bars(x, marks, frame, ax)
-    variables, rows = _variables(x, y, data)
+    variables, rows = _variables(x, y, data, subset)
     if len(variables) == 1 and variables[0][1].is_text:
         return draw.bars(table(variables[0][1], dnn=variables[0][0]), marks, frame, ax)
     if len(variables) > 2:
@@ -141,6 +150,7 @@ def points(
     *,
     data: Any = None,
     col: Any = None,
+    bg: Any = None,
     pch: Any = 1,
     lty: Any = 1,
     lwd: float = 1,
@@ -153,7 +163,7 @@ def points(
     >>> points([2], [5], col="red", pch=19) is ax
     True
     """
-    return _add(x, y, data, Marks(type, col, pch, lty, lwd, cex), ax)
+    return _add(x, y, data, Marks(type, col, pch, lty, lwd, cex, bg), ax)
 
 
 @public
@@ -183,12 +193,15 @@ def abline(
     *,
     reg: Any = None,
     coef: Any = None,
+    untf: bool = False,
     col: Any = None,
     lty: Any = 1,
     lwd: float = 1,
     ax: Axes | None = None,
 ) -> Axes:
     """Add straight lines: that of a fit, of intercept `a` and slope `b`, or at `h` or `v`.
+
+    On a log axis, the line relates the base-10 logarithms, unless `untf` is true.
 
     >>> cars = data("cars")
     >>> ax = plot(cars)
@@ -212,34 +225,5 @@ def abline(
     ):
         raise InputError("abline() needs a fit, a finite intercept `a` and slope `b`, `h` or `v`.")
     levels = [as_floats(() if at is None else at, name) for name, at in (("h", h), ("v", v))]
-    return draw.straight_lines(sloped, levels[0], levels[1], Marks("l", col, 1, lty, lwd), ax)
-
-
-@public
-def rainbow(
-    n: int,
-    s: float = 1,
-    v: float = 1,
-    start: float = 0,
-    end: float | None = None,
-    alpha: float | None = None,
-) -> NDArray[np.object_]:
-    """`n` colours round the colour wheel.
-
-    >>> rprint(rainbow(3))
-    [1] "#FF0000" "#00FF00" "#0000FF"
-    """
-    n = check_count("n", n, at_most=1_000_000)
-    given = {
-        "s": s,
-        "v": v,
-        "start": start,
-        "end": max(1, n - 1) / max(n, 1) if end is None else end,
-    }
-    s, v, start, end = (check_number(k, x, at_least=0, at_most=1) for k, x in given.items())
-    opacity = [] if alpha is None else [check_number("alpha", alpha, at_least=0, at_most=1)]
-    hues = np.linspace(start, end + (start > end), n) % 1
-    parts = ([*colorsys.hsv_to_rgb(hue, s, v), *opacity] for hue in hues.tolist())
-    return np.array(
-        ["#" + "".join(f"{int(255 * x + 0.5):02X}" for x in rgb) for rgb in parts], dtype=object
-    )
+    marks = Marks("l", col, 1, lty, lwd)
+    return draw.straight_lines(sloped, levels[0], levels[1], marks, check_flag("untf", untf), ax)

@@ -14,10 +14,10 @@ from ..core.arithmetic import Floats
 from ..core.coercion import as_floats, as_vector
 from ..core.errors import InputError, LimitError
 from ..core.vectors import Vector
+from ..frames.counts import Table
 from ..frames.factors import as_factor
-from ..frames.tabulation import Table
 from ..output.figures import canvas, panels
-from ..output.styles import colours, line_style, marker_style
+from ..output.styles import colours, line_style, marker_style, scatter_paint
 
 if TYPE_CHECKING:
     from .base import Marks, Variables
@@ -28,6 +28,7 @@ _MOST_GROUPS = 64
 _RASTER_FROM = 5000
 _STEPS = {"s": "steps-post", "S": "steps-pre"}
 _FILL = "#D3D3D3"
+_TWO_TONE = range(21, 26)  # The symbols that `bg` fills.
 
 
 class Frame(NamedTuple):
@@ -39,11 +40,16 @@ class Frame(NamedTuple):
     xlim: tuple[float, float] | None
     ylim: tuple[float, float] | None
     log: str
+    sub: str | None
+    asp: float | None
 
     def apply(self, ax: Axes, x_name: str, y_name: str) -> Axes:
         """Set them on `ax`; the variables' names are the default labels."""
         ax.set_title(self.main or "")
-        ax.set_xlabel(x_name if self.xlab is None else self.xlab)
+        below = x_name if self.xlab is None else self.xlab
+        ax.set_xlabel(f"{below}\n{self.sub}" if self.sub else below)
+        if self.asp is not None:
+            ax.set_aspect(self.asp, adjustable="box" if self.xlim or self.ylim else "datalim")
         ax.set_ylabel(y_name if self.ylab is None else self.ylab)
         for letter in self.log:
             ax.set(**{f"{letter}scale": "log"})
@@ -60,14 +66,14 @@ def _coordinates(values: Vector) -> Any:
     return (as_factor(values) if values.is_text else values).floats()
 
 
-def _per_point(name: str, values: Any, count: int, rows: Any) -> Any:
+def _per_point(name: str, values: Any, count: int, rows: Any, what: str = "points") -> Any:
     """One value for all the points, or one each. A formula has dropped its incomplete `rows`."""
     if len(values) == 1:
         return values
     if rows is not None and len(values) > rows.max(initial=-1) and len(values) != count:
         return values[rows]
     if len(values) != count:
-        raise InputError(f"`{name}` has {len(values)} values, but there are {count} points.")
+        raise InputError(f"`{name}` has {len(values)} values, but there are {count} {what}.")
     return values
 
 
@@ -95,15 +101,19 @@ def _draw_points(
     sizes = np.broadcast_to(
         size * _per_point("cex", as_floats(marks.cex, "cex"), len(x), rows), len(x)
     )
-    shade = np.broadcast_to(np.round(255 * colour) @ 256.0 ** np.arange(4), len(x))
-    colour = np.broadcast_to(colour, (len(x), 4))
-    alike = pd.DataFrame({"symbol": symbol, "shade": shade, "size": sizes})
+    inside = _per_point("bg", colours(0 if marks.bg is None else marks.bg), len(x), rows)
+    shade, fill = (
+        np.broadcast_to(np.round(255 * rgba) @ 256.0 ** np.arange(4), len(x))
+        for rgba in (colour, inside)
+    )
+    colour, inside = (np.broadcast_to(rgba, (len(x), 4)) for rgba in (colour, inside))
+    alike = pd.DataFrame({"symbol": symbol, "shade": shade, "fill": fill, "size": sizes})
     raster = len(x) > _RASTER_FROM
     # A line of equal markers draws many times faster than a scatter of separate ones.
     if alike.groupby(list(alike)).ngroups <= _MOST_GROUPS:
-        for (pch, _, points), at in alike.groupby(list(alike)).indices.items():
+        for (pch, _, _, points), at in alike.groupby(list(alike)).indices.items():
             marker, filled = marker_style(pch)
-            face = colour[at[0]] if filled else "none"
+            face = colour[at[0]] if filled else inside[at[0]] if pch in _TWO_TONE else "none"
             ax.plot(
                 x[at],
                 y[at],
@@ -117,10 +127,9 @@ def _draw_points(
         return
     for pch, at in alike.groupby("symbol").indices.items():
         marker, filled = marker_style(pch)
-        hollow = not filled and marker not in ("+", "x")
-        paint = (
-            {"facecolors": "none", "edgecolors": colour[at]} if hollow else {"color": colour[at]}
-        )
+        paint = scatter_paint(marker, filled, colour[at])
+        if pch in _TWO_TONE:
+            paint["facecolors"] = inside[at]
         ax.scatter(
             x[at], y[at], sizes[at] ** 2, marker=marker, linewidths=0.8, rasterized=raster, **paint
         )
@@ -170,7 +179,7 @@ def _boxes(ax: Axes, group: Vector, values: Floats, marks: Marks) -> None:
         medianprops={"color": "black", "linewidth": 2},
     )
     fills = _per_point(
-        "col", colours(_FILL if marks.col is None else marks.col), len(samples), None
+        "col", colours(_FILL if marks.col is None else marks.col), len(samples), None, "boxes"
     )
     for number, box in enumerate(drawn["boxes"]):
         box.set_facecolor(fills[number % len(fills)])
@@ -253,18 +262,24 @@ def add(variables: Variables, marks: Marks, rows: Any, ax: Axes | None) -> Axes:
 
 
 def straight_lines(
-    sloped: list[float] | None, h: Floats, v: Floats, marks: Marks, ax: Axes | None
+    sloped: list[float] | None, h: Floats, v: Floats, marks: Marks, untf: bool, ax: Axes | None
 ) -> Axes:
-    """Lines across a plot, which keeps its limits."""
-    palette = cycle(colours(1 if marks.col is None else marks.col))
-    style = {"linestyle": line_style(marks.lty), "linewidth": 1.3 * marks.lwd}
+    """Lines across a plot, which keeps its limits. Each takes the next colour and dashes."""
+    palette = colours(1 if marks.col is None else marks.col)
+    dashes = map(line_style, marks.lty if np.ndim(marks.lty) else [marks.lty])
+    styles = (
+        {"color": colour, "linestyle": dash, "linewidth": 1.3 * marks.lwd}
+        for colour, dash in zip(cycle(palette), cycle(list(dashes)))
+    )
     with canvas(ax, add=True) as ax:
         xlim, ylim = ax.get_xlim(), ax.get_ylim()
         if sloped is not None:
-            x = (np.geomspace if ax.get_xscale() == "log" else np.linspace)(*xlim, 200)
-            ax.plot(x, sloped[0] + sloped[1] * x, color=next(palette), **style)
+            log_x, log_y = ax.get_xscale() == "log", ax.get_yscale() == "log"
+            x = (np.geomspace if log_x else np.linspace)(*xlim, 200)
+            y = sloped[0] + sloped[1] * (np.log10(x) if log_x and not untf else x)
+            ax.plot(x, 10 ** np.clip(y, -300, 300) if log_y and not untf else y, **next(styles))
         for draw, levels in ((ax.axhline, h), (ax.axvline, v)):
             for level in levels:
-                draw(level, color=next(palette), **style)
+                draw(level, **next(styles))
         ax.set(xlim=xlim, ylim=ylim)
         return ax

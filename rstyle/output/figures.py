@@ -62,6 +62,8 @@ def panels(
                 raise InputTypeError(f"`ax` must be a matplotlib Axes, not {shown(ax)}.")
             if len(axes) != count:
                 raise InputError(f"`ax` must hold {count} Axes for this plot, not {len(axes)}.")
+            if axes[-1].figure.canvas.manager is not None:
+                plt.sca(axes[-1])  # `abline` and `lines` add to the last plot.
             for item in axes:  # These texts were made before the theme was set.
                 for text in (item.title, item.xaxis.label, item.yaxis.label):
                     text.set_parse_math(False)

@@ -4,7 +4,8 @@ import re
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import is_color_like, to_rgba_array
+from matplotlib.colors import is_color_like, to_hex, to_rgb, to_rgba_array
+from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
@@ -33,6 +34,7 @@ _R_COLOURS = {
     "purple": "#A020F0",
     "maroon": "#B03060",
 }
+_SHADES = {"1": 1.0, "2": 238 / 255, "3": 205 / 255, "4": 139 / 255}  # As in "red3".
 
 
 def colours(col: Any) -> Floats:
@@ -54,10 +56,13 @@ def _named_colour(name: str) -> Any:
         return str(int(grey[1]) / 100)
     if plain.isdigit():
         return PALETTE[(int(plain) - 1) % len(PALETTE)]
+    if (shade := re.fullmatch(r"([a-z]{3,})([1-4])", plain)) and is_color_like(shade[1]):
+        full = np.array(to_rgb(_named_colour(shade[1])))
+        return to_hex(tuple(full / (full.max() or 1) * _SHADES[shade[2]]))
     plain = "none" if plain == "transparent" else _R_COLOURS.get(plain, plain)
-    for candidate in (name if plain == name.lower() else plain, plain.rstrip("1234")):
-        if is_color_like(candidate):
-            return candidate
+    candidate = name if plain == name.lower() else plain
+    if is_color_like(candidate):
+        return candidate
     raise InputError(f"`col` has {shown(name)}, which is not a colour.")
 
 
@@ -67,6 +72,13 @@ def line_style(lty: Any) -> Any:
         return _LINE_TYPES[check_choice("lty", lty, list(_LINE_TYPES))]
     number = check_count("lty", lty)
     return list(_LINE_TYPES.values())[number and (number - 1) % 6 + 1]
+
+
+def scatter_paint(marker: str | Path, filled: bool, colour: Floats) -> dict[str, Any]:
+    """The colours for ``Axes.scatter``: outlines, unless the marker is a filled one."""
+    if MarkerStyle(marker).is_filled() and not filled:
+        return {"facecolors": np.zeros((1, 4)), "edgecolors": colour}
+    return {"color": colour}
 
 
 def marker_style(pch: Any) -> tuple[str | Path, bool]:

@@ -145,6 +145,11 @@ def model_table(
         raise InputError(f"`names` has {len(headings)} names for {len(fits)} models.")
 
     tables = [_coefficients(fit, position) for position, fit in enumerate(fits, 1)]
+    spellings: dict[tuple[str, ...], str] = {}  # `a:b` and `b:a` share a row.
+    for table in tables:
+        shared = [spellings.setdefault(tuple(sorted(t.split(":"))), t) for t in table.index]
+        if len(set(shared)) == len(shared):
+            table.index = pd.Index(shared)
     rows = []
     for term in dict.fromkeys(term for table in tables for term in table.index):
         estimates, errors = zip(

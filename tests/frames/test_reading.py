@@ -164,3 +164,8 @@ def test_numbers_that_are_not_plain_are_named():
     with pytest.warns(RStyleWarning, match="`n` is read as text, because '1.200' is not a plain"):
         frame = read("x;n\n1,5;3\n2,25;14\n3;7\n4;1.200\n")
     assert frame["n"].iloc[-1] == "1.200"
+
+
+def test_one_word_above_text_could_be_a_title_or_a_header():
+    with pytest.raises(RStyleError, match=r"Line 1 has only 'Country'.*`skip=1`"):
+        read("Country,,\nFR,Paris,north\nDE,Berlin,east\nIT,Rome,south\n")

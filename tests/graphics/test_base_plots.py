@@ -51,3 +51,25 @@ def test_box_plots_have_rs_outliers():
     ax = plot("Sepal.Width ~ Species", data=data("iris"))
     assert [y for line in ax.lines if line.get_marker() == "o" for y in line.get_ydata()] == [2.3]
     assert len(plot("Sepal.Width ~ Species", data=data("iris")[:60]).patches) == 3
+
+
+def test_a_line_on_log_axes_relates_the_logarithms():
+    plot([1, 10, 100], [10, 1000, 100_000], log="xy")
+    x, y = abline(1, 2).lines[-1].get_data()
+    np.testing.assert_allclose(y, 10 * x**2)
+    x, y = abline(1, 2, untf=True).lines[-1].get_data()
+    np.testing.assert_allclose(y, 1 + 2 * x)
+
+
+def test_additions_go_to_the_axes_last_drawn_on():
+    _, (left, _right) = plt.subplots(1, 2)
+    plot([1, 2], ax=left)
+    assert abline(h=[1, 2], lty=[1, 2]) is left
+    assert [line.get_linestyle() for line in left.lines[-2:]] == ["-", "--"]
+
+
+def test_a_subset_a_subtitle_and_two_tone_symbols():
+    ax = plot("dist ~ speed", data("cars"), subset="speed > 23", sub="fast", pch=21, bg="red4")
+    assert ax.get_xlabel() == "speed\nfast"
+    assert len(ax.lines[0].get_xdata()) == 5
+    assert mpl.colors.to_hex(ax.lines[0].get_markerfacecolor()) == "#8b0000"

@@ -39,3 +39,9 @@ def test_names_stay_text(format, spelt):
 def test_a_model_without_coefficients_is_refused():
     with pytest.raises(RStyleError, match="Model 2 must be a fit with coefficients"):
         model_table(awkward_fit(), kmeans(data("cars"), 2))
+
+
+def test_both_spellings_of_an_interaction_share_a_row():
+    mtcars = data("mtcars")
+    text = model_table(lm("mpg ~ wt * hp", mtcars), lm("mpg ~ hp * wt", mtcars))
+    assert ["wt:hp", "0.028***", "0.028***"] in [line.split() for line in text.splitlines()]

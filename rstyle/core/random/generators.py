@@ -4,7 +4,6 @@ import math
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ..arithmetic import Floats, Ints
 from ..checks import check_count, check_flag
@@ -149,7 +148,9 @@ def rpois(n: int, lambda_: Any) -> Ints:
 
 @public
 def sample(x: Any, size: int | None = None, replace: bool = False, prob: Any = None) -> Any:
-    """A sample of the values of `x`, or of 1 to `x` if it is a number. A Series keeps its labels.
+    """A sample of the values of `x`, or of 1 to `x` if it is a number.
+
+    It has no labels, by which pandas would put a shuffled column back in its old order.
 
     >>> set_seed(1)
     >>> rprint(sample(10, 3))
@@ -175,4 +176,4 @@ def sample(x: Any, size: int | None = None, replace: bool = False, prob: Any = N
     chosen = sample_positions(population, count, check_flag("replace", replace), weights)
     if values is None:
         return chosen + 1
-    return x.iloc[chosen] if isinstance(x, pd.Series) else values.take(chosen).to_array()
+    return values.take(chosen).to_array()

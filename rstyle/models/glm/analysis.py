@@ -49,7 +49,7 @@ class GlmAnalysis(Analysis):
         name: str | None = "auto" if test is None else None
         if test is not None and test is not False:
             name = check_choice("test", test, (*self.term_tests, "Cp"))
-        dispersion = _dispersion(dispersion)
+        dispersion = None if dispersion is None else self._dispersion(dispersion)
         models = comparable([self, *others], GlmAnalysis, "glm()")
         if len(models) == 1:
             return sequential_table(self._glm, name, dispersion)
@@ -97,6 +97,10 @@ class GlmAnalysis(Analysis):
         at, before = self._glm.fit.irls.at, self._glm.fit.irls.before
         return RowTasks(before.working_weights, at.deviance_residuals, at.eta, at.pearson_residuals)
 
+    def _dispersion(self, given: float | None) -> float:
+        own = self._glm.dispersion
+        return own if given is None else check_number("dispersion", given, above=0)
+
     @public
     def rstandard(self, *, type: str = "deviance") -> pd.Series:
         """The "deviance" or "pearson" residuals over their standard errors."""
@@ -112,7 +116,7 @@ class GlmAnalysis(Analysis):
     def cooks_distance(self, *, dispersion: float | None = None) -> pd.Series:
         """About how far leaving out each row moves all the coefficients."""
         rows = self._influence("cooks_distance")
-        return rows.labelled(rows.cooks_distance(_dispersion(dispersion)))
+        return rows.labelled(rows.cooks_distance(self._dispersion(dispersion)))
 
     def glance(self) -> pd.DataFrame:
         """One row of statistics of the whole model."""
@@ -138,7 +142,7 @@ class GlmAnalysis(Analysis):
         if rows is None:
             return tidy.new_rows(newdata, columns)
         standardised = _standardised(rows, "type_residuals", type_residuals)
-        columns[".resid"] = self._glm.get_residuals(check_choice("type", type_residuals, _KINDS))
+        columns[".resid"] = self._glm.get_residuals(type_residuals)
         return tidy.training_rows(rows, data, columns, standardised)
 
 
@@ -148,7 +152,3 @@ _KINDS = ("deviance", "pearson")
 def _standardised(rows: Influence, name: str, kind: str) -> Floats:
     is_pearson = check_choice(name, kind, _KINDS) == "pearson"
     return rows.standardised(rows.pearson if is_pearson else rows.residuals)
-
-
-def _dispersion(given: float | None) -> float | None:
-    return None if given is None else check_number("dispersion", given, above=0)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.arithmetic import Floats
-from ...core.checks import check_choice, check_flag, check_number
+from ...core.checks import check_choice, check_flag
 from ...core.families import Family
 from ...core.householder import Reflections
 from ...core.least_squares import LeastSquares
@@ -56,7 +57,9 @@ class Glm(GlmAnalysis):
     def _fit_again(self, call: Call, changes: dict[str, Any]) -> Any:
         from .model import fit_call
 
-        return fit_call(call, self.source, **{**self.arguments, **changes})
+        # As in R, a `control` takes the place of the settings that were given directly.
+        replaced = dict.fromkeys(asdict(self.control)) if changes.get("control") else {}
+        return fit_call(call, self.source, **{**self.arguments, **replaced, **changes})
 
     @property
     def solution(self) -> LeastSquares:
@@ -166,9 +169,6 @@ class Glm(GlmAnalysis):
         """The "prior" or the "working" weights."""
         tasks = {"prior": prior_weights, "working": self.fit.irls.before.working_weights}
         return self.source.per_row(tasks[check_choice("type", type, list(tasks))], padded=True)
-
-    def _dispersion(self, given: float | None) -> float:
-        return self.dispersion if given is None else check_number("dispersion", given, above=0)
 
     @public
     def vcov(self, complete: bool = True, *, dispersion: float | None = None) -> pd.DataFrame:

@@ -128,7 +128,7 @@ class FormulaModel(Printable):
         the model's own variables have changed, there is a warning, and it keeps their old values.
         """
         call, changes = read_update(self._function, self.call, self.formula, formula, changes)
-        warn_of_changed_variables(self.source.template)
+        warn_of_changed_variables(self.source.template, self.call, changes)
         if "data" not in changes and isinstance(self.source, Observations):
             data = current_data(self.source.design, self.call.argument("data"))
             if data is not None:  # A dot must not take in the new columns.

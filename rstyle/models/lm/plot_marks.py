@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.markers import MarkerStyle
 from matplotlib.transforms import Bbox
 
 from ...core.arithmetic import Floats, Ints
 from ...output.figures import GREY, PALETTE
+from ...output.styles import scatter_paint
 from .smoother import lowess
 
 MANY = 10_000
@@ -35,9 +35,7 @@ def draw_points(
     """Points in R's style: outlines, unless the marker is a filled one."""
     shape, filled = marker
     colours = colours[:1] if (colours == colours[:1]).all() else colours
-    paint: dict[str, Any] = {"color": colours}
-    if MarkerStyle(shape).is_filled() and not filled:
-        paint = {"facecolors": np.zeros((1, 4)), "edgecolors": colours}
+    paint = scatter_paint(shape, filled, colours)
     ax.scatter(x, y, size, marker=shape, linewidths=0.8, rasterized=len(x) > MANY, **paint)
 
 

@@ -97,7 +97,7 @@ class Regression(FormulaModel):
     def names(self, complete: bool = True) -> list[str]:
         """The names of all the coefficients, or of those that are not aliased."""
         names = self.encoding.column_names
-        return names if complete else [names[j] for j in self.solution.kept]
+        return list(names) if complete else [names[j] for j in self.solution.kept]
 
     def standard_errors(self) -> Floats:
         """The standard error of each coefficient, with NaN for aliased ones."""

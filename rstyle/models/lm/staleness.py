@@ -4,23 +4,33 @@ R's ``update`` looks the data up again by name, which finds a column that was ad
 whatever else has taken that name. A model here keeps its own copy, and compares the two.
 """
 
+from collections.abc import Collection
 from contextlib import suppress
 
 import numpy as np
+import pandas as pd
 
 from ...core.errors import RStyleError, warn
 from ...core.public import caller_variables
 from ...core.vectors import Matrix, Vector
+from ...formula.call import Call
 from ...formula.design import Design
 from ...formula.recipe import Given
 from ...formula.syntax import symbols
 from ...frames.columns import Columns, as_columns, as_variable, is_dask, is_frame
 
 
-def warn_of_changed_variables(design: Design) -> None:
-    """Warn of each of the caller's variables that is no longer what the model read."""
-    caller = caller_variables()
-    for variable, kept in design.frame.recipe.memory.variables.items():
+def warn_of_changed_variables(design: Design, call: Call, replaced: Collection[str]) -> None:
+    """Warn of each of the caller's variables that is no longer what the model read.
+
+    The `replaced` arguments of the `call` are about to be read again.
+    """
+    caller, recipe = caller_variables(), design.frame.recipe
+    variables = dict(recipe.memory.variables)
+    for name in {"subset", "weights", "offset"}.difference(replaced):
+        if isinstance(given := getattr(recipe, name), Given):
+            variables[call.argument(name) or ""] = given.vector
+    for variable, kept in variables.items():
         if variable in caller and not _is_unchanged(kept, caller[variable]):
             warn(
                 f"`{variable}` has changed since the model was fitted, but update() uses it as it "
@@ -66,7 +76,7 @@ def _columns_read(design: Design) -> set[str]:
 
 def _is_unchanged(kept: Vector | Matrix, value: object) -> bool:
     try:
-        return _are_equal(kept, as_variable(value, "value"))
+        return isinstance(value, pd.Index) or _are_equal(kept, as_variable(value, "value"))
     except RStyleError:  # The name now belongs to something that is not a variable.
         return True
 

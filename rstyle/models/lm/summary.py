@@ -20,7 +20,7 @@ from .regression import Regression
 from .text import lm_summary_text
 
 if TYPE_CHECKING:
-    from .model import Lm
+    from .result import Lm
 
 QUARTILES = (0, 0.25, 0.5, 0.75, 1)
 

@@ -13,7 +13,7 @@ from ...core.vectors import Vector
 from ...formula.evaluate import Evaluator
 from ...formula.syntax import symbols
 from ...frames.building import as_data_frame
-from ...frames.labels import automatic_index
+from ...frames.labels import automatic_index, common_index, index_of
 from .influence import Influence
 from .regression import Regression
 
@@ -99,14 +99,18 @@ def training_rows(
         added[name][influence.counted] = values
     frame = influence.model.model_frame() if data is None else as_data_frame(data, "data")
     extra = pd.DataFrame(added, copy=False)
-    if len(frame) != len(rows):
-        if len(frame) != len(rows.data_index):
-            raise InputError(
-                f"`data` has {len(frame)} rows, but the model was fitted to {len(rows)} of "
-                f"{len(rows.data_index)}. For other rows, use `newdata=`."
-            )
-        places = np.full(len(frame), -1)
-        places[rows.positions] = np.arange(len(rows))
-        extra = extra.reindex(places)
+    if data is not None and len(frame) == len(rows.data_index):
+        common_index({"the model's data": rows.data_index, "data": index_of(data)})
+        if rows.positions is not None:
+            places = np.full(len(frame), -1)
+            places[rows.positions] = np.arange(len(rows))
+            extra = extra.reindex(places)
+    elif len(frame) == len(rows):
+        common_index({"the model's rows": rows.index, "data": index_of(data)})
+    else:
+        raise InputError(
+            f"`data` has {len(frame)} rows, but the model was fitted to {len(rows)} of "
+            f"{len(rows.data_index)}. For other rows, use `newdata=`."
+        )
     frame = frame.drop(columns=list(added), errors="ignore")
     return pd.concat([frame, extra.set_axis(frame.index)], axis=1)

@@ -54,3 +54,13 @@ def test_none_takes_an_argument_back_to_its_default():
     cars = data("cars")
     fit = update(glm("dist ~ speed", "poisson", cars, weights="speed"), family=None, weights=None)
     assert str(fit) == str(glm("dist ~ speed", data=cars))
+
+
+def test_changed_weights_are_not_passed_over_in_silence():
+    cars = data("cars")
+    w = cars.speed
+    fit = lm("dist ~ speed", cars, weights=w)
+    w = 1 / w
+    with pytest.warns(RStyleWarning, match="`w` has changed"):
+        update(fit)
+    assert update(fit, weights=w).sigma() == lm("dist ~ speed", cars, weights=w).sigma()

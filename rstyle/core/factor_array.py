@@ -1,0 +1,65 @@
+"""The ``pandas.Categorical`` that users get for a factor.
+
+A factor's levels are text. In R, ``factor(cyl) == 4`` and ``predicted != truth`` find the level
+"4" all the same, where pandas would answer False for every row and say nothing.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_list_like
+
+_LOGICALS = {"FALSE": 0.0, "TRUE": 1.0}
+
+
+def _by_level(method: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    def compare(self: "Factor", other: Any) -> Any:
+        return method(self, self._respelt(other))
+
+    return compare
+
+
+class Factor(pd.Categorical):
+    """A Categorical of text levels, which numbers and logicals match as they do in R."""
+
+    __eq__ = _by_level(pd.Categorical.__eq__)
+    __ne__ = _by_level(pd.Categorical.__ne__)
+    __lt__ = _by_level(pd.Categorical.__lt__)
+    __le__ = _by_level(pd.Categorical.__le__)
+    __gt__ = _by_level(pd.Categorical.__gt__)
+    __ge__ = _by_level(pd.Categorical.__ge__)
+
+    def isin(self, values: Any) -> Any:
+        return super().isin(self._respelt(list(values) if is_list_like(values) else values))
+
+    @classmethod
+    def _concat_same_type(cls, to_concat: Any, axis: int = 0) -> "Factor":
+        """pandas' hook for ``concat``, which would give a plain Categorical."""
+        joined = super()._concat_same_type(to_concat, axis)
+        return joined if isinstance(joined, cls) else cls(joined)
+
+    def _respelt(self, other: Any) -> Any:
+        """`other`, with each number that a level spells replaced by that level."""
+        if isinstance(other, Real | np.bool_):
+            return self._levels_by_number().get(other, other)
+        if isinstance(other, pd.Series | pd.Index | pd.DataFrame) or not is_list_like(other):
+            return other  # pandas unwraps its containers and asks again.
+        if isinstance(other, pd.Categorical) and other.categories.dtype.kind not in "biuf":
+            return other
+        if np.ndim(other) != 1 or not (levels := self._levels_by_number()):
+            return other
+        codes, distinct = pd.factorize(pd.Series(other, copy=False))
+        return np.array([*(levels.get(value, value) for value in distinct), None], object)[codes]
+
+    def _levels_by_number(self) -> dict[Any, str]:
+        found: dict[Any, str] = {}
+        for level in self.categories.tolist():
+            if isinstance(level, str):
+                with suppress(ValueError):
+                    number = int(level) if level.isdigit() else float(_LOGICALS.get(level, level))
+                    found.setdefault(number, level)
+        return found
