@@ -1,17 +1,26 @@
-"""glmnet and cv.glmnet at ``thresh = 1e-20``: paths, predictions and curves to five digits."""
+"""glmnet and cv.glmnet at ``thresh = 1e-20``: paths, predictions and curves to five digits.
+
+On a wide multinomial problem R can need over ten million passes, and cuts its path short when they
+run out. So it gets a budget. If that runs out, the fits that it reached are compared, and all of
+ours, each fold's too, are held to the optimality conditions.
+"""
 
 import json
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
 from rstyle import RStyleError, cv_glmnet, glmnet, set_seed
+from tests.models.penalised.optimality import worst_violation
 from tests.reference import R_ERROR, r_literal, run_r
 
 COUNT = 200
 DIGITS = 1e-5
+OPTIMAL = 1e-7
+VALIDATION = ("type_measure", "nfolds", "grouped", "alignment")
 MEASURES = {
     "gaussian": ["mse", "mae", "deviance"],
     "binomial": ["deviance", "class", "auc", "mse", "mae"],
@@ -19,19 +28,23 @@ MEASURES = {
     "multinomial": ["deviance", "class", "mse", "mae"],
 }
 R_PROGRAM = """
-glmnet.control(thresh = 1e-20, maxit = 1e7)
+glmnet.control(thresh = 1e-20, maxit = 1e6)
 set.seed({seed})
-result <- {function}({arguments})
+unreached <- numeric()
+result <- withCallingHandlers({function}({arguments}), warning = function(w) {{
+  step <- sub(".*Convergence for ([0-9]+)th lambda.*", "\\\\1", conditionMessage(w))
+  if (step != conditionMessage(w)) unreached <<- c(unreached, as.numeric(step))
+}})
 fit <- if (inherits(result, "cv.glmnet")) result$glmnet.fit else result
 coefficients <- coef(fit)
 if (!is.list(coefficients)) coefficients <- list(coefficients)
-s <- sqrt(fit$lambda[2] * fit$lambda[3])
+s <- sqrt(prod(tail(head(fit$lambda, 3), 2)))
 cat(jsonlite::toJSON(list(
   lambda = fit$lambda, dev_ratio = fit$dev.ratio, nulldev = fit$nulldev, df = fit$df,
   coefficients = unlist(lapply(coefficients, as.numeric), use.names = FALSE),
   predictions = as.numeric(predict(fit, x, s = s, type = "response", newoffset = {offset})),
   cvm = as.numeric(result$cvm), cvsd = as.numeric(result$cvsd), index = as.numeric(result$index),
-  nzero = as.numeric(result$nzero)
+  nzero = as.numeric(result$nzero), unreached = unreached
 ), digits = NA))
 glmnet.control(factory = TRUE)
 """
@@ -92,6 +105,9 @@ def random_problem(rng):
     arguments |= {name: value for name, (share, value) in optional.items() if rng.random() < share}
     if "dfmax" in arguments:
         arguments["pmax"] = columns
+    (extra,) = rng.spawn(1)
+    if family == "multinomial" and extra.random() < 0.25:
+        arguments["y"] = np.eye(classes)[y] + extra.poisson(0.4, (rows, classes))
     if rng.random() < 0.6:
         return glmnet, arguments
     return cv_glmnet, arguments | {
@@ -149,10 +165,43 @@ def ended_by_rounding(ours, theirs):
     return -1e-13 < rise < 0 and len(ours["lambda"]) > len(theirs["lambda"])
 
 
-def first_fits(ours, count):
+def first_fits(answer, count):
     by_fit = {"lambda", "dev_ratio", "df", "cvm", "cvsd", "nzero"}
-    cut = {name: values[:count] if name in by_fit else values for name, values in ours.items()}
-    return cut | {"coefficients": ours["coefficients"][:, :count]}
+    cut = {name: values[:count] if name in by_fit else values for name, values in answer.items()}
+    return cut | {"coefficients": answer["coefficients"][:, :count]}
+
+
+def every_path(function, arguments, seed):
+    """The fit of all the rows, and that without each fold, each with its arguments."""
+    whole = {name: value for name, value in arguments.items() if name not in VALIDATION}
+    parts = [whole]
+    with warnings.catch_warnings(action="ignore"):
+        if function is cv_glmnet:
+            set_seed(seed)
+            folds, by_row = (
+                cv_glmnet(**arguments).foldid,
+                whole.keys() & {"x", "y", "weights", "offset"},
+            )
+            for fold in np.unique(folds):
+                parts.append(whole | {name: whole[name][folds != fold] for name in by_row})
+        return [(glmnet(**part), part) for part in parts]
+
+
+def unfinished_difference(problem, ours, theirs):
+    """The comparison for a problem in which one of R's paths ran out of passes."""
+    paths = every_path(*problem)
+    if not (worst := max(worst_violation(fit, **part) for fit, part in paths)) < OPTIMAL:
+        return f"a fit breaches the optimality conditions by {worst:.2g}"
+    # R does not say which fold fell short, so a curve counts only as far as every fold surely got.
+    reached = min(theirs["unreached"]) - 1
+    least = max(fit.lambda_[:reached][-1] for fit, _ in paths)
+    shared = min(reached, np.count_nonzero(ours["lambda"] >= least))
+    count = len(theirs["lambda"])
+    ours = first_fits(ours, count)
+    for name in ours.keys() & {"cvm", "cvsd"}:
+        ours[name], theirs[name] = ours[name][:shared], theirs[name][:shared]
+    left_out = ("index", "predictions") if count < 3 else ("index",)
+    return first_difference({k: v for k, v in ours.items() if k not in left_out}, theirs)
 
 
 def first_difference(ours, theirs):
@@ -172,20 +221,30 @@ def first_difference(ours, theirs):
     return None
 
 
+def difference_from(output, function, arguments, number):
+    try:
+        ours = our_answer(function, arguments, number)
+    except RStyleError as error:
+        return None if R_ERROR in output else f"rstyle refused: {error}"
+    if R_ERROR in output:
+        return output
+    theirs = json.loads(output)
+    if theirs["unreached"]:
+        print(f"problem {number}: R ran out of passes, so the optimality conditions check the rest")
+        return unfinished_difference((function, arguments, number), ours, theirs)
+    if ended_by_rounding(ours, theirs):
+        print(f"problem {number}: rounding ended R's path, so only its fits are compared")
+        ours = first_fits(ours, len(theirs["lambda"]))
+    return first_difference(ours, theirs)
+
+
 def run(rng, count):
     problems = [(*random_problem(rng), number) for number in range(count)]
-    outputs = run_r([r_program(*problem) for problem in problems])
-    for (function, arguments, number), output in zip(problems, outputs, strict=True):
-        try:
-            ours = our_answer(function, arguments, number)
-        except RStyleError as error:
-            difference = None if R_ERROR in output else f"rstyle refused: {error}"
-        else:
-            theirs = None if R_ERROR in output else json.loads(output)
-            if theirs and ended_by_rounding(ours, theirs):
-                print(f"problem {number}: rounding ended R's path, so only its fits are compared")
-                ours = first_fits(ours, len(theirs["lambda"]))
-            difference = first_difference(ours, theirs) if theirs else output
+    programs = [r_program(*problem) for problem in problems]
+    with ThreadPoolExecutor() as pool:
+        first, second = pool.map(run_r, [programs[: count // 2], programs[count // 2 :]])
+    for (function, arguments, number), output in zip(problems, first + second, strict=True):
+        difference = difference_from(output, function, arguments, number)
         if difference:
             shown = {name: getattr(v, "shape", v) for name, v in arguments.items()}
             sparsity = "sparse " * sparse.issparse(arguments["x"])

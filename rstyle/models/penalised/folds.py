@@ -16,7 +16,7 @@ from ...frames.labels import common_index, index_of
 from .inputs import Inputs
 from .measures import areas, row_errors
 from .path import Path
-from .response import check_classes
+from .response import check_classes, mean_of
 from .sample import Sample
 
 
@@ -95,8 +95,12 @@ def validation_curve(
     *,
     grouped: bool = True,
     keep: bool = False,
+    row_weights: Floats | None = None,
 ) -> Curve:
-    """Score ``path_of(fold)``, a path in the sample's centred units, on each fold's own rows."""
+    """Score ``path_of(fold)``, a path in the sample's centred units, on each fold's own rows.
+
+    Where classes came as counts, glmnet weighs each fold's AUC by its `row_weights` alone.
+    """
     by_row = None if sample.is_dense else sample.x.tocsr()
 
     def score(fold: int) -> _Score:
@@ -108,7 +112,8 @@ def validation_curve(
         y, weights = sample.y.T[rows], sample.weights[rows]
         weight, spread = float(weights.sum()), np.zeros(len(path))
         if measure == "auc":
-            mean = areas(y[:, 0], weights, link[:, :, 0])
+            mean = areas(y[:, 0], weights, mean_of(sample.family, link)[:, :, 0])
+            weight = weight if row_weights is None else float(row_weights[rows].sum())
         else:
             errors = row_errors(measure, sample.family, y, link)
             mean = weights @ errors / (weight or np.nan)

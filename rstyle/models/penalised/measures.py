@@ -21,10 +21,10 @@ MEASURES = {
 
 def row_errors(measure: str, family: int, y: Floats, link: Floats) -> Floats:
     """Each row's error at each fit. `y` is (rows, classes) and `link` (rows, fits, classes)."""
-    if measure == "class":
-        shares = class_shares(y, max(2, y.shape[1]))
-        return 1 - np.take_along_axis(shares, class_of(link), axis=1)
     observed, mean = y[:, None, :], mean_of(family, link)
+    if measure == "class":  # By the probabilities, which tie where the links are all but zero.
+        shares = class_shares(y, max(2, y.shape[1]))
+        return 1 - np.take_along_axis(shares, class_of(mean - 0.5), axis=1)
     if measure != "deviance" or family == GAUSSIAN:
         errors = abs(observed - mean) if measure == "mae" else np.square(observed - mean)
         # A binomial error counts once for each of its two classes.
@@ -42,12 +42,12 @@ def row_errors(measure: str, family: int, y: Floats, link: Floats) -> Floats:
     return 2 * deviances.sum(axis=2)
 
 
-def areas(y: Floats, weights: Floats, link: Floats) -> Floats:
-    """The weighted area under the ROC curve of each column of `link`; NaN if a class is absent."""
+def areas(y: Floats, weights: Floats, means: Floats) -> Floats:
+    """The weighted area under the ROC curve of each column of `means`; NaN if a class is absent."""
     cases, controls = weights * y, weights * (1 - y)
     pairs = cases.sum() * controls.sum()
-    result = np.full(link.shape[1], np.nan)
-    for fit, scores in enumerate(link.T if pairs else ()):
+    result = np.full(means.shape[1], np.nan)
+    for fit, scores in enumerate(means.T if pairs else ()):
         ranks = np.unique(scores, return_inverse=True)[1]
         tied = np.bincount(ranks, controls)
         result[fit] = np.bincount(ranks, cases) @ (tied.cumsum() - tied / 2) / pairs

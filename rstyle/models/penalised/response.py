@@ -23,12 +23,14 @@ class Response(NamedTuple):
     """`y` is (classes, rows), with proportions for classes; binomial has only the second's.
 
     `codes` has each row's class, where classes were given as labels rather than as counts.
+    Counts multiply the `weights`; `row_weights` then has them as they were before.
     """
 
     y: Floats
     weights: Floats | None
     classes: Sequence[str] | None = None
     codes: Ints | None = None
+    row_weights: Floats | None = None
 
 
 def check_family(family: Any) -> int:
@@ -104,8 +106,8 @@ def _from_counts(counts: Matrix, name: str, family: int, weights: Floats | None)
         raise InputError(f"`{name}` has {counts.values.min():g}, but a count cannot be negative.")
     totals = counts.values.sum(axis=1)
     shares = counts.values.T / np.where(totals > 0, totals, 1)
-    weights = totals if weights is None else totals * weights
-    return Response(shares[int(family == BINOMIAL) :], weights, classes)
+    weights = np.ones(len(totals)) if weights is None else weights
+    return Response(shares[int(family == BINOMIAL) :], totals * weights, classes, None, weights)
 
 
 def check_classes(response: Response, kept: Any, least: int, where: str = "") -> int:

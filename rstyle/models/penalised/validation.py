@@ -117,7 +117,15 @@ def cv_glmnet(
             path = path.interpolated(lambdas, whole.lambdas)
         return path.shifted(-sample.centres, -sample.y_centre)
 
-    curve = validation_curve(sample, folds, aligned, measure, grouped=grouped, keep=keep)
+    curve = validation_curve(
+        sample,
+        folds,
+        aligned,
+        measure,
+        grouped=grouped,
+        keep=keep,
+        row_weights=inputs.response.row_weights,
+    )
     own = {name.replace("_", ".") for name in _OWN}
     inner = Call("glmnet", tuple(pair for pair in call.arguments if pair[0] not in own))
     model = make_glmnet(inner, job, compressed, whole)

@@ -5,13 +5,13 @@ import warnings
 import numpy as np
 import pytest
 from scipy import sparse
-from scipy.special import expit, softmax
+from scipy.special import expit
 
 from rstyle import RStyleWarning, coef, glmnet
 from rstyle.models.penalised import loops_newton, newton
+from tests.models.penalised.optimality import worst_violation
 
 FAMILIES = ["gaussian", "binomial", "poisson", "multinomial"]
-MEANS = {"gaussian": np.asarray, "binomial": expit, "poisson": np.exp}
 
 
 def columns(rng, kind):
@@ -38,32 +38,6 @@ def response(rng, x, family):
     return link + rng.normal(size=len(x)) if family == "gaussian" else rng.binomial(1, expit(link))
 
 
-def worst_violation(fit, x, y, alpha, weights, factors, lower=-np.inf, upper=np.inf):
-    """The largest breach of the conditions, for standardised columns and response."""
-    w = weights / weights.sum()
-    centred = x - w @ x
-    sd = np.sqrt(w @ centred**2)
-    y_sd = np.sqrt(w @ (y - w @ y) ** 2) if fit.family == "gaussian" else 1.0
-    factors = factors / factors.mean()
-    tables = coef(fit)
-    tables = np.array(list(tables.values()) if isinstance(tables, dict) else [tables])
-    worst = 0.0
-    for step, penalty in list(enumerate(fit.lambda_))[alpha == 0 :]:  # Ridge starts at λ = ∞.
-        beta = tables[:, 1:, step]
-        link = tables[:, :1, step] + beta @ x.T
-        if fit.family == "multinomial":
-            residual = np.eye(len(link))[y].T - softmax(link, axis=0)
-        else:
-            residual = y - MEANS[fit.family](link)
-        pull = (w * residual) @ centred / sd - penalty * (1 - alpha) / y_sd * factors * sd * beta
-        bar = penalty * alpha * factors
-        upward = np.where(beta < upper, pull - np.where(beta < 0, -bar, bar), 0)
-        downward = np.where(beta > lower, np.where(beta > 0, bar, -bar) - pull, 0)
-        assert (beta >= lower).all() and (beta <= upper).all()
-        worst = max(worst, upward.max(), downward.max(), abs(residual @ w).max())
-    return worst / y_sd
-
-
 def violation_of_random_path(seed, family, kind, alpha, **arguments):
     rng = np.random.default_rng(seed)
     x = columns(rng, kind)
@@ -71,17 +45,11 @@ def violation_of_random_path(seed, family, kind, alpha, **arguments):
     weights = rng.uniform(0.2, 2, len(x)) if seed % 2 else np.ones(len(x))
     factors = rng.uniform(0.5, 2, x.shape[1]) if seed % 3 == 0 else np.ones(x.shape[1])
     factors[4] *= seed % 4 != 0
+    arguments |= {"weights": weights, "alpha": alpha, "penalty_factor": factors}
     with warnings.catch_warnings(action="error"):
         warnings.filterwarnings("ignore", "A class has fewer", RStyleWarning)
-        fit = glmnet(
-            sparse.csr_array(x) if kind == "sparse" else x,
-            *(y, family, weights),
-            alpha=alpha,
-            penalty_factor=factors,
-            **arguments,
-        )
-    limits = arguments.get("lower_limits", -np.inf), arguments.get("upper_limits", np.inf)
-    return worst_violation(fit, x, y, alpha, weights, factors, *limits)
+        fit = glmnet(sparse.csr_array(x) if kind == "sparse" else x, y, family, **arguments)
+    return worst_violation(fit, x, y, **arguments)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -133,7 +101,7 @@ def test_a_compressed_tall_problem_reaches_the_optimum():
         y, weights = response(rng, x, "gaussian"), rng.uniform(0, 2, len(x))
         for alpha in (1, 0.3, 0):
             fit = glmnet(x, y, weights=weights, alpha=alpha)
-            assert worst_violation(fit, x, y, alpha, weights, np.ones(12)) < 1e-9
+            assert worst_violation(fit, x, y, alpha=alpha, weights=weights) < 1e-9
 
 
 def test_a_path_that_pauses_for_ctrl_c_carries_on_to_the_optimum(monkeypatch):
@@ -146,4 +114,4 @@ def test_a_path_that_pauses_for_ctrl_c_carries_on_to_the_optimum(monkeypatch):
     y = response(rng, x, "binomial")
     fit = glmnet(x, y, "binomial")
     assert loops_newton.PAUSED in statuses
-    assert worst_violation(fit, x, y, 1, np.ones(len(x)), np.ones(80)) < 1e-7
+    assert worst_violation(fit, x, y) < 1e-7
