@@ -47,7 +47,9 @@ def read_job(given: Mapping[str, Any]) -> Job:
 def sample_of(inputs: Inputs, family: int, rules: Rules) -> Sample:
     """The solvers' own copy of the data."""
     y, weights, *_ = inputs.response
-    return make_sample(family, inputs.x, y, weights, inputs.offset, rules.intercept == "free")
+    return make_sample(
+        family, inputs.x, y, weights, inputs.offset, rules.intercept == "free", inputs.room
+    )
 
 
 def _read_inputs(given: Mapping[str, Any], family: int) -> Inputs:
@@ -99,7 +101,7 @@ def per_column(values: Any, name: str, labels: list[str], default: float) -> Flo
                 f"`{name}` has {len(numbers)} values, but there are {len(labels)} penalised "
                 f"columns: {shown(labels)}."
             )
-        numbers = np.resize(numbers, len(labels))
+        numbers = np.full(len(labels), numbers)
     if np.isnan(numbers).any():
         raise InputError(f"`{name}` is NA for `{labels[np.isnan(numbers).argmax()]}`.")
     return numbers

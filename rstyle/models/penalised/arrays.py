@@ -9,6 +9,7 @@ ridge_j, a left-out row has weight 0, and the intercept is column 0, so all fold
 Coefficient ``k * width + j`` belongs to class k and column j; only multinomial has several classes.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from ...core.arithmetic import Floats, Ints
 
 FAMILIES = ("gaussian", "binomial", "poisson", "multinomial")
 GAUSSIAN, BINOMIAL, POISSON, MULTINOMIAL = range(4)
-FINISHED, PAUSED, CROWDED = range(3)
+FINISHED, PAUSED, CROWDED, WANTS_HESSIAN = range(4)
 
 
 class Predictors(NamedTuple):
@@ -79,6 +80,13 @@ class Quadratic(NamedTuple):
     factor: Floats
     order: Ints
     step: Floats
+
+
+def aligned(*shape: int) -> Floats:
+    """Zeros that start on a cache line, so that no vector instruction reads across two."""
+    size = math.prod(shape)
+    room = np.zeros(size + 8)
+    return room[-room.ctypes.data // 8 % 8 :][:size].reshape(shape)
 
 
 def _record(counts: str, numbers: str) -> np.dtype[np.void]:

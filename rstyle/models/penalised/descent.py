@@ -1,10 +1,9 @@
-"""Four fits side by side, by coordinate descent with Anderson acceleration.
+"""Eight fits side by side, by coordinate descent with Anderson acceleration.
 
-Arrays end in an axis of four lanes, one for each fit; coefficients are (classes, columns, lanes).
+Arrays end in an axis of eight lanes, one for each fit; coefficients are (classes, columns, lanes).
 The acceleration is that of Bertrand and Massias (2021).
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ import numpy as np
 from ...core.arithmetic import Bools, Floats, Ints
 from ...core.threads import stop_if_abandoned
 from . import loops_sweeps as loops
-from .arrays import GAUSSIAN, MULTINOMIAL, POISSON, Fitted, Outcome
+from .arrays import GAUSSIAN, MULTINOMIAL, POISSON, Fitted, Outcome, aligned
 from .loops_lanes import LANES
 from .path import Path
 from .problem import Problem
@@ -21,6 +20,8 @@ _MOST_SWEEPS = 20_000
 _WORK_PER_ROUND = 1e8
 _ROUNDS_REMEMBERED = 10
 _MOST_HALVINGS = 40
+_NEARLY_ALL = 0.7  # Past this share of the columns, screening saves less than a second try costs.
+_ROUGH = 1e9  # A rough fit's tolerance, over the true one.
 
 
 class Widened(NamedTuple):
@@ -39,14 +40,8 @@ def widened(problem: Problem) -> Widened:
     return Widened(Outcome(family, y, weights, offset, LANES * saturated), sums)
 
 
-def _aligned(*shape: int) -> Floats:
-    """An empty array in which no row of lanes straddles two cache lines."""
-    room = np.empty(math.prod(shape) + LANES)
-    return room[-room.ctypes.data // 8 % LANES :][: math.prod(shape)].reshape(shape)
-
-
 class Descent:
-    """The search for the fits at four strengths. Their objectives are summed into one."""
+    """The search for the fits at eight strengths. Their objectives are summed into one."""
 
     def __init__(
         self, problem: Problem, shared: Widened, l1: Floats, l2: Floats, null_loss: float
@@ -54,7 +49,7 @@ class Descent:
         self._problem, (self._outcome, self._sums), self._null_loss = problem, shared, null_loss
         lasso, ridge, lower, upper, _ = (part[:, None] for part in problem.penalty)
         self._terms = np.array(np.broadcast_arrays(l1 * lasso, l2 * ridge, lower, upper))
-        parts = _aligned(3, *problem.outcome.y.shape, LANES)
+        parts = aligned(3, *problem.outcome.y.shape, LANES)
         self._link, self._mean, self._residual = parts
         self._fitted = Fitted(*parts.reshape(3, problem.classes, -1))
         self._enough = 20 * problem.tolerance * null_loss
@@ -68,13 +63,21 @@ class Descent:
         columns = working.nonzero()[0]
         loss = self._evaluate(columns, beta.take(columns, axis=1))
         entering = self._pulled(working, strong * problem.penalty.lasso[:, None])
+        working[entering] = True
+        if np.count_nonzero(working) > _NEARLY_ALL * np.count_nonzero(problem.usable):
+            working |= problem.usable
+        # A rough fit shows which columns are missing, before the last digits are paid for.
+        is_rough = bool((problem.usable & ~working).any())
         while True:
-            working[entering] = True
             columns = working.nonzero()[0]
-            beta[:, columns], loss, solved = self._minimise(columns, beta.take(columns, 1), loss)
-            entering = self._pulled(working, self._terms[0])
-            if not (solved and len(entering)):
+            enough = self._enough * (_ROUGH if is_rough else 1)
+            start = beta.take(columns, 1)
+            beta[:, columns], loss, solved = self._minimise(columns, start, loss, enough)
+            entering = self._pulled(working, self._terms[0] * (0.95 if is_rough else 1))
+            if not (solved and (is_rough or len(entering))):
                 break
+            working[entering] = True
+            is_rough = is_rough and len(entering) > 0.05 * len(columns)
         fitted, losses = problem.new_fit(), np.empty(LANES)
         for lane in range(LANES):
             fitted.link[:] = self._link[:, :, lane]
@@ -102,7 +105,9 @@ class Descent:
         most = 4 * np.count_nonzero(working) + 1000 if self._terms[0].any() else count
         return columns[np.argsort(-excess)[: min(count, most)]]
 
-    def _minimise(self, columns: Ints, beta: Floats, loss: float) -> tuple[Floats, float, bool]:
+    def _minimise(
+        self, columns: Ints, beta: Floats, loss: float, enough: float
+    ) -> tuple[Floats, float, bool]:
         """The minimum over `columns`, its loss, and whether it was reached."""
         terms = self._terms.take(columns, axis=1)
         l1, l2, lower, upper = terms
@@ -113,7 +118,7 @@ class Descent:
         rounds: list[tuple[Floats, Floats]] = []
         while self._sweeps < _MOST_SWEEPS:
             stop_if_abandoned()
-            swept, solved = self._round(columns, beta, terms)
+            swept, solved = self._round(columns, beta, terms, enough)
             if solved:
                 return swept, self._evaluate(columns, swept), True
             before = objective(beta, loss)
@@ -130,14 +135,18 @@ class Descent:
             beta = trial
         return beta, loss, False
 
-    def _round(self, columns: Ints, beta: Floats, terms: Floats) -> tuple[Floats, bool]:
+    def _round(
+        self, columns: Ints, beta: Floats, terms: Floats, enough: float
+    ) -> tuple[Floats, bool]:
         """Some sweeps of each class's quadratic model, and whether they show `beta` to be final."""
         problem = self._problem
         x, family = problem.predictors, problem.outcome.family
         work = len(x.values) * len(columns) / problem.width
         most = int(np.clip(_WORK_PER_ROUND / work, 1, 30 if family == GAUSSIAN else 4))
         # Classes take turns, so their moves shrink slowly; one Newton step squares the error.
-        settled = {GAUSSIAN: np.inf, MULTINOMIAL: 1e-3}.get(family, 1e5) * self._enough
+        settled = {GAUSSIAN: np.inf, MULTINOMIAL: 1e-3}.get(family, 1e5) * enough
+        # Overshooting a little converges sooner, the more so the fewer rows there are to a column.
+        relaxation = 1 + 0.6 * min(len(columns) / len(problem.outcome.weights), 0.3)
         swept, solved = beta.copy(), True
         for k, values in enumerate(swept):
             weights, sums = self._outcome.weights.reshape(-1, LANES), self._sums.take(columns, 1)
@@ -152,8 +161,17 @@ class Descent:
             elif not np.ptp(problem.outcome.weights):
                 weights = weights[:1]
             count, first, done = loops.sweep(
-                *(x, columns, values, self._residual[k], weights, sums, terms),
-                *(problem.has_free_intercept, most, self._enough),
+                *(
+                    x,
+                    columns,
+                    values,
+                    self._residual[k],
+                    weights,
+                    sums,
+                    terms,
+                    aligned(3, LANES),
+                ),
+                *(problem.has_free_intercept, most, enough, relaxation),
             )
             self._sweeps += count
             solved = solved and done and not first > settled

@@ -17,6 +17,7 @@ from ...formula.recipe import Recipe
 from ...frames.columns import as_variable, is_frame
 from ...frames.labels import common_index, index_of
 from ...frames.matrices import check_cells, read_matrix, read_new_matrix
+from .arrays import aligned
 from .response import Response, read_response
 
 
@@ -102,13 +103,17 @@ def _is_one_row(x: Any) -> bool:
 
 
 class Inputs(NamedTuple):
-    """Checked training data. It may share memory with the user's."""
+    """Checked training data. It may share memory with the user's.
+
+    A formula's `x` is all but the first column of `room`, where `make_sample` will centre it.
+    """
 
     x: Any
     response: Response
     offset: Floats | None
     variables: Variables
     labels: pd.Index | None
+    room: Floats | None = None
 
 
 def matrix_inputs(x: Any, y: Any, family: int, weights: Any, offset: Any) -> Inputs:
@@ -157,7 +162,10 @@ def formula_inputs(recipe: Recipe, family: int, *, drop_unused: bool) -> Inputs:
     if offset is not None:
         offset = _read_offset(offset, "offset", len(index), len(response.y))
     variables = Variables(names, len(names), offset is not None, design)
-    return Inputs(design.matrix()[:, first:], response, offset, variables, index)
+    design.encoding.check_memory(8.0 * len(index) * len(names))
+    room = aligned(len(names) + 1, len(index)).T
+    design.fill(room[:, 1 - first :])
+    return Inputs(room[:, 1:], response, offset, variables, index, room)
 
 
 def _read_offset(offset: object, name: str, rows: int, classes: int) -> Floats:

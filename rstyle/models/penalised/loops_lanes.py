@@ -1,7 +1,7 @@
-"""Arithmetic on four numbers at once, in compiled code: one lane for each of four fits.
+"""Arithmetic on eight numbers at once, in compiled code: one lane for each of eight fits.
 
-A sparse column reaches its rows one at a time, which no compiler vectorises. With four fits side
-by side in each row of a (rows, 4) array, one instruction serves them all.
+A sparse column reaches its rows one at a time, which no compiler vectorises. With eight fits side
+by side in each row of a (rows, 8) array, one read of memory serves them all.
 """
 
 import operator
@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-LANES = 4
+LANES = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 
 
@@ -32,7 +32,7 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 @intrinsic
 def load(typing: Any, array: Any, row: Any) -> Any:
-    """A row of a C-ordered (rows, 4) array."""
+    """A row of a C-ordered (rows, 8) array."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=8)
@@ -42,7 +42,7 @@ def load(typing: Any, array: Any, row: Any) -> Any:
 
 @intrinsic
 def store(typing: Any, array: Any, row: Any, value: Any) -> Any:
-    """Write a row of a C-ordered (rows, 4) array."""
+    """Write a row of a C-ordered (rows, 8) array."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=8)

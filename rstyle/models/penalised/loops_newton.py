@@ -8,8 +8,6 @@ number of iterations but not where they end.
 import math
 from typing import Any
 
-from numba import njit
-
 from ...core.arithmetic import Floats, Ints
 from .arrays import (
     CROWDED,
@@ -17,13 +15,14 @@ from .arrays import (
     GAUSSIAN,
     PAUSED,
     POISSON,
+    WANTS_HESSIAN,
     Fitted,
     Outcome,
     Predictors,
     Quadratic,
     Schedule,
 )
-from .loops_data import COMPILER, add_column, column_dot, helper, update_fit
+from .loops_data import add_column, column_dot, compiled, helper, keep_short, update_fit
 from .loops_quadratic import minimise_quadratic
 from .loops_screening import admit, check_all
 from .stepping import Ending, extrapolation, path_has_ended
@@ -33,9 +32,10 @@ helper(path_has_ended)
 
 _WORK_BETWEEN_PAUSES = 3e8
 _MOST_ITERATIONS = 200
+_WORTH_LEAVING = 1e6  # Multiplications.
 
 
-@njit(cache=True, nogil=True, no_cfunc_wrapper=True, **COMPILER)
+@compiled
 def follow_path(
     x: Predictors,
     outcome: Outcome,
@@ -53,12 +53,16 @@ def follow_path(
 ) -> int:
     """Solve from ``state.step`` on, until FINISHED, PAUSED for Ctrl-C, or CROWDED out of room.
 
+    It also leaves when it WANTS_HESSIAN rows in a number that `hessian` makes sooner.
     The Hessian is that at `frozen_mean`. `checked` is the residual at the last full check.
     """
+    keep_short()
     family, _, weights, offset, saturated = outcome
     l1, l2, losses, solutions = schedule
     link, mean, residual = fitted
     state, slope = states[0], model.slope
+    is_tall = x.dense and len(weights) >= 500
+    price = 0.3 if is_tall else 1.0  # A tall problem's Hessian is made in tiles, which costs less.
     state.work = 0.0
     while state.step < len(l1):
         if state.work > _WORK_BETWEEN_PAUSES:
@@ -74,13 +78,16 @@ def follow_path(
             if _went_uphill(coefficients, members, state, saturated):
                 continue
             _set_scores(x, residual, coefficients, members, candidates, state)
-            if family != GAUSSIAN and state.wasted >= state.members * state.members:
+            if family != GAUSSIAN and state.wasted >= price * state.members * state.members:
                 _copy(mean, frozen_mean)
                 state.hessian_rows = state.factor_rows = state.wasted = 0
             state.evaluated = 1
         waiting = admit(coefficients, members, candidates, state)
         if waiting and state.members == len(members):
             return CROWDED
+        lacking = state.members - state.hessian_rows
+        if is_tall and lacking >= 8 and lacking * state.members * len(weights) > _WORTH_LEAVING:
+            return WANTS_HESSIAN
         if not _extend_hessian(
             x, family, weights, frozen_mean, model.hessian, members, state, link
         ):
@@ -133,6 +140,7 @@ def _warm_start(shares: tuple[float, float], solutions: Floats, members: Any, st
 
 @helper
 def _set_link(x: Predictors, offset: Floats, link: Floats, members: Any, state: Any) -> None:
+    keep_short()
     _copy(offset, link)
     for a in range(state.members):
         member = members[a]
@@ -140,6 +148,16 @@ def _set_link(x: Predictors, offset: Floats, link: Floats, members: Any, state: 
             add_column(link[member.group], member.value, x, member.column)
     state.work += len(x.values) / len(x.starts) * (2 * state.members + state.candidates)
     state.work += 40 * link.size
+
+
+@helper
+def _set_scores(
+    x: Predictors, residual: Floats, coefficients: Any, members: Any, candidates: Ints, state: Any
+) -> None:
+    for a in range(state.members + state.candidates):
+        c = members[a].coefficient if a < state.members else candidates[a - state.members]
+        own = coefficients[c]
+        own.score = column_dot(x, own.column, residual[own.group])
 
 
 @helper
@@ -161,16 +179,6 @@ def _went_uphill(coefficients: Any, members: Any, state: Any, saturated: float) 
         member.value = 0.5 * (member.value + member.previous)
     state.wasted = math.inf
     return True
-
-
-@helper
-def _set_scores(
-    x: Predictors, residual: Floats, coefficients: Any, members: Any, candidates: Ints, state: Any
-) -> None:
-    for a in range(state.members + state.candidates):
-        c = members[a].coefficient if a < state.members else candidates[a - state.members]
-        own = coefficients[c]
-        own.score = column_dot(x, own.column, residual[own.group])
 
 
 @helper

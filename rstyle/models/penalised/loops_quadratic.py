@@ -10,7 +10,7 @@ from typing import Any
 
 from ...core.arithmetic import Floats, Ints
 from .arrays import Quadratic
-from .loops_data import add_multiple, dot, helper, shrunk
+from .loops_data import add_multiple, dot, helper, keep_short, shrunk
 
 # The factor's diagonal is raised by this share, so that it exists for aliased columns too. The step
 # along their flat direction is then very long, and ends where a coefficient reaches zero, which
@@ -22,6 +22,7 @@ _MOST_SWEEPS = 2000
 @helper
 def minimise_quadratic(model: Quadratic, members: Any, state: Any) -> None:
     """Move the members to the minimum. A change in the fit below ``state.noise`` is no change."""
+    keep_short()
     hessian, slope = model.hessian, model.slope
     swept = 0.0
     for _ in range(_MOST_SWEEPS):
@@ -62,6 +63,7 @@ def _is_free(member: Any) -> bool:
 @helper
 def _add_rows(model: Quadratic, members: Any, state: Any) -> None:
     """Note where the exact solve starts, and give each free coefficient a row of the factor."""
+    keep_short()
     hessian, slope, factor, order, _ = model
     for a in range(state.members):
         member = members[a]
@@ -85,6 +87,7 @@ def _add_rows(model: Quadratic, members: Any, state: Any) -> None:
 @helper
 def _remove_rows(factor: Floats, order: Ints, members: Any, state: Any) -> None:
     """Drop the rows of coefficients that are not free; Givens rotations restore the triangle."""
+    keep_short()
     for removed in range(state.factor_rows - 1, -1, -1):
         if _is_free(members[order[removed]]):
             continue
@@ -108,6 +111,7 @@ def _remove_rows(factor: Floats, order: Ints, members: Any, state: Any) -> None:
 @helper
 def _newton_step(model: Quadratic, members: Any, state: Any) -> bool:
     """Step toward the free coefficients' minimum; True if one met zero or a limit on the way."""
+    keep_short()
     hessian, _, factor, order, step = model
     for row in range(state.factor_rows):
         a, lower = order[row], factor[row]

@@ -9,7 +9,7 @@ from typing import Any
 
 from ...core.arithmetic import Floats, Ints
 from .arrays import Predictors
-from .loops_data import column_dot, dot, helper
+from .loops_data import column_dot, dot, helper, keep_apart, keep_short
 
 
 @helper
@@ -29,7 +29,8 @@ def admit(coefficients: Any, members: Any, candidates: Ints, state: Any) -> int:
         wanting += excess > state.noise
         largest = excess if excess > largest else largest
     # Of a crowd, most are pulled only by what the strongest few will explain.
-    bar = state.noise + (0.5 * (largest - state.noise) if wanting > 30 + state.members else 0.0)
+    is_crowd = state.l1 > 0 and wanting > 30 + state.members
+    bar = state.noise + (0.5 * (largest - state.noise) if is_crowd else 0.0)
     count, state.candidates = state.candidates, 0
     for i in range(count):
         c = candidates[i]
@@ -62,6 +63,7 @@ def check_all(
     The residual is a multiple of the last one checked plus a remainder, so by Cauchy-Schwarz most
     scores are known to be small without reading their columns.
     """
+    keep_short()
     coefficients, candidates = screen
     width, rows = len(x.starts) - 1, len(weights)
     strong = 2 * following - state.l1
@@ -70,12 +72,7 @@ def check_all(
     for k in range(len(residuals)):
         residual, checked = residuals[k], last_checked[k]
         multiple = dot(residual, checked, rows) / (dot(checked, checked, rows) + 1e-300)
-        remainder = 0.0
-        for i in range(rows):
-            change = residual[i] - multiple * checked[i]
-            remainder += change * change / (weights[i] + 1e-300)
-            checked[i] = residual[i]
-        remainder = math.sqrt(remainder)
+        remainder = _advance(checked, multiple, residual, weights)
         for c in range(k * width, (k + 1) * width):
             own = coefficients[c]
             own.bound = abs(multiple) * own.bound + remainder * own.size
@@ -89,3 +86,15 @@ def check_all(
                     candidates[state.candidates] = c
                     state.candidates += 1
     return violated
+
+
+@helper
+def _advance(checked: Floats, multiple: float, residual: Floats, weights: Floats) -> float:
+    """Replace `checked` by `residual`, and return the size of what its `multiple` left over."""
+    keep_apart()
+    squares = 0.0
+    for i in range(len(weights)):
+        change = residual[i] - multiple * checked[i]
+        squares += change * change / (weights[i] + 1e-300)
+        checked[i] = residual[i]
+    return math.sqrt(squares)

@@ -1,20 +1,15 @@
 """Coordinate descent on the residuals, for working sets too large to keep a Hessian of.
 
-Every array here but the data has a last axis of four lanes, which hold four fits.
+Every array here but the data has a last axis of eight lanes, which hold eight fits.
 """
 
 import math
 from typing import Any
 
-import numpy as np
-from numba import njit
-
 from ...core.arithmetic import Floats, Ints
 from .arrays import Fitted, Outcome, Predictors
-from .loops_data import COMPILER, helper, shrunk, update_fit
+from .loops_data import compiled, helper, shrunk, update_fit
 from .loops_lanes import LANES, load, spread, store
-
-compiled = njit(cache=True, nogil=True, no_cfunc_wrapper=True, **COMPILER)
 
 
 @helper
@@ -87,18 +82,20 @@ def sweep(
     weights: Floats,
     sums: Floats,
     terms: Floats,
+    lanes: Floats,
     centred: bool,
     most: int,
     enough: float,
+    relaxation: float,
 ) -> tuple[int, float, bool]:
     """Sweep a weighted least-squares problem until it is solved or progress is slow.
 
     `weights` has one row if all rows weigh the same. `terms` has each coefficient's l1, l2, lower
     and upper. If `centred`, the intercept in ``beta[0]`` follows every move, which centres sparse
     columns without touching their zeros. Returns the sweeps made, the largest squared move of the
-    first, and whether the problem is solved.
+    first, and whether the problem is solved. Each move is `relaxation` times the best one.
+    `lanes` is three rows of scratch.
     """
-    lanes = np.empty((3, LANES))
     scores, undone, shift = lanes[0], lanes[1], lanes[2]
     values, rows = _column(x, 0)
     store(lanes, 0, _dot(values, rows, residuals))
@@ -118,6 +115,8 @@ def sweep(
                 curvature = sums[1, a, lane] - mean * total
                 pull = scores[lane] - shift[lane] * total + curvature * old
                 curvature += terms[1, a, lane]
+                pull += (1 / relaxation - 1) * curvature * old
+                curvature /= relaxation
                 new = shrunk(pull, curvature, terms[0, a, lane], terms[2, a, 0], terms[3, a, 0])
                 beta[a, lane], undone[lane] = new, old - new
                 shift[lane] += (old - new) * mean

@@ -13,6 +13,7 @@ from .arrays import (
     PAUSED,
     POISSON,
     STATE,
+    WANTS_HESSIAN,
     Quadratic,
     Schedule,
 )
@@ -102,7 +103,7 @@ class NewtonSolver:
         schedule = Schedule(l1, l2, np.zeros(len(l1)), np.zeros((len(l1), len(self._members))))
         state["step"] = state["iteration"] = state["evaluated"] = 0
         status = PAUSED
-        while status == PAUSED:
+        while status in (PAUSED, WANTS_HESSIAN):
             stop_if_abandoned()
             done = state["step"]
             status = follow_path(
@@ -110,6 +111,12 @@ class NewtonSolver:
                 *(self._coefficients, self._members, self._candidates),
                 *(self._frozen_mean, self._checked, self._states, tolerance),
             )
+            if status == WANTS_HESSIAN:
+                from .hessian import extend_hessian
+
+                members, known = self._members[: state["members"]], state["hessian_rows"]
+                extend_hessian(problem, self._frozen_mean, members, self._model.hessian, known)
+                state["hessian_rows"] = len(members)
             if progress is not None:
                 progress.advance(int(state["step"] - done))
         fits, members = state["step"], self._members[: state["members"]]

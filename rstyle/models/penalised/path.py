@@ -72,11 +72,12 @@ def joined(paths: Sequence[Path]) -> Path:
     """The fits of several paths, one after another."""
     if len(paths) == 1:
         return paths[0]
-    columns = np.unique(np.concatenate([path.columns for path in paths]))
+    is_used = np.bincount(np.concatenate([path.columns for path in paths])) > 0
+    columns, places = is_used.nonzero()[0], is_used.cumsum() - 1
     values = np.zeros((sum(map(len, paths)), paths[0].values.shape[1], len(columns)))
     start = 0
     for path in paths:
-        values[start : start + len(path), :, np.searchsorted(columns, path.columns)] = path.values
+        values[start : start + len(path), :, places[path.columns]] = path.values
         start += len(path)
     return Path(
         columns,

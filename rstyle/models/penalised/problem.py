@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from ...core.arithmetic import Bools, Floats
-from .arrays import BINOMIAL, GAUSSIAN, POISSON, Fitted, Outcome, Penalty, Predictors
+from .arrays import BINOMIAL, GAUSSIAN, POISSON, Fitted, Outcome, Penalty, Predictors, aligned
 from .sample import Sample
 
 TOLERANCE = 1e-17
@@ -79,7 +79,7 @@ class Problem:
 
     def new_fit(self) -> Fitted:
         """Room for one fit."""
-        return Fitted(*np.empty((3, *self.outcome.y.shape)))
+        return Fitted(*aligned(3, *self.outcome.y.shape))
 
 
 def _native(array: Any) -> Any:

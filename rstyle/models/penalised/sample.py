@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from ...core.arithmetic import Bools, Floats
 from ...core.errors import LimitError
 from ...core.memory import check_memory
 from ...core.threads import parallel_map, spans
-from .arrays import GAUSSIAN
+from .arrays import GAUSSIAN, aligned
 
 _BLOCK_CELLS = 1 << 18
 _LARGEST = 1e100
@@ -114,9 +115,18 @@ def _check_size(values: Floats, what: str) -> None:
 
 
 def make_sample(
-    family: int, x: Any, y: Floats, weights: Floats | None, offset: Floats | None, centre: bool
+    family: int,
+    x: Any,
+    y: Floats,
+    weights: Floats | None,
+    offset: Floats | None,
+    centre: bool,
+    room: Floats | None = None,
 ) -> Sample:
-    """Copy the data. `centre` says that a free intercept will absorb any shift of the columns."""
+    """Copy the data, into `room` if there is one.
+
+    `centre` says that a free intercept will absorb any shift of the columns.
+    """
     rows, columns = x.shape
     weights = np.ones(rows) if weights is None else np.array(weights, dtype=float)
     y = np.array(y, dtype=float, order="C", ndmin=2)
@@ -130,25 +140,29 @@ def make_sample(
         y -= y_centre
     centres = np.zeros(columns + 1)
     if isinstance(x, np.ndarray):
-        check_memory(8.0 * rows * columns, f"A copy of {rows:,} rows of {columns:,} columns")
+        if room is None:
+            check_memory(8.0 * rows * columns, f"A copy of {rows:,} rows of {columns:,} columns")
+            room = aligned(columns + 1, rows).T
         if centre:
             centres[1:] = weights @ x / weights.sum()
-        matrix = _centred_copy(x, centres[1:])
+        matrix = _centred_copy(x, centres[1:], room)
     else:
         _check_size(x.data, "A predictor")
         matrix = _with_ones(x)
     return Sample(family, matrix, y, weights, offset, centres, y_centre)
 
 
-def _centred_copy(x: Floats, centres: Floats) -> Floats:
-    matrix = np.empty((len(x), x.shape[1] + 1), order="F")
+def _centred_copy(x: Floats, centres: Floats, matrix: Floats) -> Floats:
     matrix[:, 0] = 1
 
-    def fill(rows: slice) -> None:
-        np.subtract(x[rows].T, centres[:, None], out=matrix.T[1:, rows])
-        _check_size(matrix[rows], "A predictor")
+    def fill(block: tuple[slice, slice]) -> None:
+        out = matrix[:, 1:][block].T
+        _check_size(np.subtract(x[block].T, centres[block[1], None], out=out), "A predictor")
 
-    for _ in parallel_map(fill, spans(len(x), max(256, _BLOCK_CELLS // matrix.shape[1]))):
+    # Blocks run the way that `x` lies in memory, and fit in the cache.
+    height = len(x) if x.flags.f_contiguous else max(256, _BLOCK_CELLS // matrix.shape[1])
+    blocks = product(spans(len(x), height), spans(x.shape[1], max(1, _BLOCK_CELLS // height)))
+    for _ in parallel_map(fill, list(blocks)):
         pass
     return matrix
 

@@ -1,7 +1,7 @@
 """The rest of a path, once too many coefficients are in use to keep their Hessian.
 
-Fits are made eight at a time, each from a guess along the path: two batches, which two cores can
-share, of four, which one instruction can.
+Fits are made sixteen at a time, each from a guess along the path: two batches, which two cores can
+share, of eight, which one instruction can.
 """
 
 from collections.abc import Iterator

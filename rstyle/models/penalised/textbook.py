@@ -207,7 +207,7 @@ def _read_penalties(method: Method, given: Mapping[str, Any]) -> list[Floats | N
         raise InputError("`foldid` is for choosing the penalty, so leave the penalty out.")
     if 1 < min(lengths) < max(lengths):
         raise InputError(f"`lambda1` has {lengths[0]} values, but `lambda2` has {lengths[1]}.")
-    return [np.resize(value, max(lengths)) for value in values if value is not None]
+    return [np.full(max(lengths), value) for value in values if value is not None]
 
 
 def _read_rules(inputs: Inputs, given: Mapping[str, Any]) -> Rules:

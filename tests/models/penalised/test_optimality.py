@@ -115,3 +115,16 @@ def test_a_path_that_pauses_for_ctrl_c_carries_on_to_the_optimum(monkeypatch):
     fit = glmnet(x, y, "binomial")
     assert loops_newton.PAUSED in statuses
     assert worst_violation(fit, x, y) < 1e-7
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_hessian_made_in_tiles_is_the_one_made_by_rows(family):
+    rng = np.random.default_rng(3)
+    x = rng.normal(size=(2500, 45))
+    y, weights = response(rng, x, family), rng.uniform(0, 2, len(x))
+    arguments = {"weights": weights, "alpha": 0.5, "lambda_": [0.03, 0.01, 0.001]}
+    tiled, by_rows = (
+        glmnet(form(x), y, family, **arguments) for form in (np.array, sparse.csc_array)
+    )
+    assert worst_violation(tiled, x, y, **arguments) < 1e-7
+    assert tiled.npasses <= by_rows.npasses + 3  # A wrong Hessian would only take longer.
