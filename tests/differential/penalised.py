@@ -2,11 +2,13 @@
 
 On a wide multinomial problem R can need over ten million passes, and cuts its path short when they
 run out. So it gets a budget. If that runs out, the fits that it reached are compared, and all of
-ours, each fold's too, are held to the optimality conditions.
+ours, each fold's too, are held to the optimality conditions. The run counts the problems that were
+not compared in full.
 """
 
 import json
 import warnings
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -44,7 +46,8 @@ cat(jsonlite::toJSON(list(
   coefficients = unlist(lapply(coefficients, as.numeric), use.names = FALSE),
   predictions = as.numeric(predict(fit, x, s = s, type = "response", newoffset = {offset})),
   cvm = as.numeric(result$cvm), cvsd = as.numeric(result$cvsd), index = as.numeric(result$index),
-  nzero = as.numeric(result$nzero), unreached = unreached
+  nzero = as.numeric(result$nzero), unreached = unreached,
+  cut_short = fit$jerr < 0 && fit$jerr > -10000
 ), digits = NA))
 glmnet.control(factory = TRUE)
 """
@@ -197,7 +200,8 @@ def unfinished_difference(problem, ours, theirs):
     least = max(fit.lambda_[:reached][-1] for fit, _ in paths)
     shared = min(reached, np.count_nonzero(ours["lambda"] >= least))
     count = len(theirs["lambda"])
-    ours = first_fits(ours, count)
+    if theirs["cut_short"][0]:  # If only a fold fell short, the paths must end alike.
+        ours = first_fits(ours, count)
     for name in ours.keys() & {"cvm", "cvsd"}:
         ours[name], theirs[name] = ours[name][:shared], theirs[name][:shared]
     left_out = ("index", "predictions") if count < 3 else ("index",)
@@ -222,20 +226,21 @@ def first_difference(ours, theirs):
 
 
 def difference_from(output, function, arguments, number):
+    """The first difference, or None; and why the comparison was not in full, or None."""
     try:
         ours = our_answer(function, arguments, number)
     except RStyleError as error:
-        return None if R_ERROR in output else f"rstyle refused: {error}"
+        return (None, "both refused") if R_ERROR in output else (f"rstyle refused: {error}", None)
     if R_ERROR in output:
-        return output
+        return output, None
     theirs = json.loads(output)
     if theirs["unreached"]:
-        print(f"problem {number}: R ran out of passes, so the optimality conditions check the rest")
-        return unfinished_difference((function, arguments, number), ours, theirs)
+        difference = unfinished_difference((function, arguments, number), ours, theirs)
+        return difference, "R ran out of passes, so the optimality conditions checked the rest"
     if ended_by_rounding(ours, theirs):
-        print(f"problem {number}: rounding ended R's path, so only its fits are compared")
-        ours = first_fits(ours, len(theirs["lambda"]))
-    return first_difference(ours, theirs)
+        difference = first_difference(first_fits(ours, len(theirs["lambda"])), theirs)
+        return difference, "rounding ended R's path, so only its fits were compared"
+    return first_difference(ours, theirs), None
 
 
 def run(rng, count):
@@ -243,9 +248,15 @@ def run(rng, count):
     programs = [r_program(*problem) for problem in problems]
     with ThreadPoolExecutor() as pool:
         first, second = pool.map(run_r, [programs[: count // 2], programs[count // 2 :]])
+    apart = defaultdict(list)
     for (function, arguments, number), output in zip(problems, first + second, strict=True):
-        difference = difference_from(output, function, arguments, number)
+        difference, reason = difference_from(output, function, arguments, number)
+        if reason:
+            apart[reason].append(number)
         if difference:
             shown = {name: getattr(v, "shape", v) for name, v in arguments.items()}
             sparsity = "sparse " * sparse.issparse(arguments["x"])
             yield f"problem {number}: {sparsity}{function.__name__}({shown})\n{difference}"
+    print(f"penalised: {count - sum(map(len, apart.values()))} of {count} compared in full")
+    for reason, numbers in apart.items():
+        print(f"penalised: in {len(numbers)}, {reason}: problems {numbers}")
