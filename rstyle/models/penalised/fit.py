@@ -1,12 +1,13 @@
 """Choosing a solver, and glmnet's path: its λ sequence, its scaling and its conventions."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ...core.arithmetic import Floats
 from ...core.errors import InputError
+from ...core.records import record
 from ...core.threads import serial_blas
 from ...output.progress import Progress
 from .arrays import GAUSSIAN, MULTINOMIAL
@@ -23,7 +24,7 @@ _LEAST_ALPHA = 1e-3  # Below this, the λ sequence is that of this alpha.
 _LEAST_RATIO = 1e-6
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Plan:
     """glmnet's arguments, checked. `lambdas`, if the user gave any, fall."""
 
@@ -96,7 +97,9 @@ def glmnet_path(sample: Sample, rows: int, plan: Plan, progress: Progress | None
 
 def _check_varies(sample: Sample, problem: Problem, null_loss: float) -> None:
     scale = problem.outcome.weights @ problem.outcome.y[0] ** 2 + 1e-8 * sample.y_centre**2
-    if null_loss <= (1e-22 * scale if sample.family == GAUSSIAN else 1e-14 * np.sqrt(scale)):
+    # Counts that are all zero have no scale, and are fitted by a rate that is tiny but not zero.
+    rounding = 1e-22 * scale if sample.family == GAUSSIAN else 1e-14 * np.sqrt(scale) + 1e-290
+    if null_loss <= rounding:
         raise InputError("`y` is constant, so there is nothing to explain.")
 
 

@@ -1,7 +1,6 @@
 """Reading the training data, as a matrix or through a formula, and new rows to predict."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from ...core.arithmetic import Floats, Ints
 from ...core.checks import check_length
 from ...core.coercion import as_floats
 from ...core.errors import InputError, InputTypeError
+from ...core.records import record
 from ...core.vectors import Matrix
 from ...formula.design import Design, build_design
 from ...formula.recipe import Recipe
@@ -29,7 +29,7 @@ class NewRows(NamedTuple):
     labels: pd.Index | None
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Variables:
     """What a model knows of its columns. A formula's model has the `design` that made them."""
 

@@ -1,7 +1,7 @@
 """`glmnet` and its result."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from ...core.arithmetic import Floats, Ints
 from ...core.checks import check_choice, check_flag
 from ...core.errors import InputError, InputTypeError, warn
 from ...core.public import public
+from ...core.records import record
 from ...formula.call import Call, record_call
 from ...frames.labels import labelled_matrix
 from ...output.numbers import format_numbers
@@ -116,7 +117,7 @@ def make_glmnet(call: Call, job: Job, sample: Sample, fit: Fit) -> "Glmnet":
     return Glmnet(call, inputs.x.shape[0], classes, inputs.variables, sample, job.plan, fit, weight)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class Glmnet(Printable):
     """A path of penalised fits, with the components of R's glmnet object."""
 

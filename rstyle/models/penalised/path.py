@@ -1,16 +1,17 @@
 """The coefficients along a path, kept for the columns that are ever used."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ...core.arithmetic import Floats, Ints
 from ...core.memory import check_memory
+from ...core.records import record
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Path:
     """`values` is (fits, classes, columns). `columns` rise from 0, which is the intercept.
 

@@ -1,6 +1,5 @@
 """One penalised problem: a sample, with a multiplier and limits for every coefficient."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
@@ -8,13 +7,14 @@ import numpy as np
 from scipy.special import xlogy
 
 from ...core.arithmetic import Bools, Floats
+from ...core.records import record
 from .arrays import BINOMIAL, GAUSSIAN, POISSON, Fitted, Outcome, Penalty, Predictors, aligned
 from .sample import Sample
 
 TOLERANCE = 1e-17
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Rules:
     """How columns are penalised. Arrays have a value per column, the intercept's aside."""
 
@@ -27,7 +27,7 @@ class Rules:
     tolerance: float = TOLERANCE
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Problem:
     """What a solver minimises. `penalty` covers one class; its weights sum to 1."""
 

@@ -1,6 +1,5 @@
 """The exact bias and variance of the ridge estimator."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from ...core.checks import check_number
 from ...core.coercion import as_floats
 from ...core.errors import InputError
 from ...core.public import public
+from ...core.records import record
 from ...core.threads import serial_blas
 from ...frames.matrices import check_cells, read_matrix
 from ...output.printable import Printable, printing_digits
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class BiasVariance(Printable):
     """The squared bias, variance and mean squared error of the coefficients at each λ."""
 

@@ -1,6 +1,6 @@
 """The training data as the solvers read it, shared by the full fit and by every fold."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import product
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 from ...core.arithmetic import Bools, Floats
 from ...core.errors import LimitError
 from ...core.memory import check_memory
+from ...core.records import record
 from ...core.threads import parallel_map, spans
 from .arrays import GAUSSIAN, aligned
 
@@ -21,7 +22,7 @@ _WIDEST_COMPRESSED = 2000
 _ALIASED, _TRUSTED = 1e-13, 1e-7
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Sample:
     """`x` is in Fortran order or CSC. Column 0 is the intercept's; the rest lack their `centres`.
 

@@ -1,6 +1,6 @@
 """The result of `ridge`, `lasso`, `elastic_net` and `logistic`, and its summary."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,6 +11,7 @@ from ...core.arithmetic import Floats
 from ...core.checks import check_choice, check_flag
 from ...core.errors import InputError
 from ...core.public import public
+from ...core.records import record
 from ...core.vectors import Vector
 from ...formula.call import Call
 from ...formula.design import Design
@@ -62,7 +63,7 @@ class Method(NamedTuple):
         return {name.rstrip("_"): values for name, values in pairs if name is not None}
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class Penalised(Printable):
     """One penalised fit, or a path of them, in which results have a column for each penalty.
 
@@ -317,7 +318,7 @@ class Penalised(Printable):
         return plot.textbook_paths(along, slopes, self._variables.labels, what, label, titles, ax)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class PenalisedSummary(Printable):
     """A penalised fit's `coefficients`, and the `statistics` of each of its penalties."""
 

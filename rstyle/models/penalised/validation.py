@@ -2,7 +2,6 @@
 
 import inspect
 from concurrent.futures import Executor
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +13,7 @@ from ...core.checks import check_choice, check_flag
 from ...core.errors import InputError, warn
 from ...core.executors import check_executor, map_on
 from ...core.public import public, unknown_argument
+from ...core.records import record
 from ...formula.call import Call
 from ...frames.labels import labelled_matrix
 from ...output.printable import Printable, printing_digits
@@ -172,7 +172,7 @@ def _choose_measure(measure: str, grouped: bool, family: int, folds: Folds) -> t
     return measure, grouped or measure == "auc"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class CvGlmnet(Printable):
     """A cross-validated path. `glmnet_fit` is of all rows; `fit_preval` needs ``keep=True``."""
 

@@ -112,7 +112,7 @@ def test_a_path_that_pauses_for_ctrl_c_carries_on_to_the_optimum(monkeypatch):
     rng = np.random.default_rng(2)
     x = rng.normal(size=(12_000, 80))
     y = response(rng, x, "binomial")
-    fit = glmnet(x, y, "binomial")
+    fit = glmnet(x, y, "binomial", nlambda=400, control={"fdev": 0})
     assert loops_newton.PAUSED in statuses
     assert worst_violation(fit, x, y) < 1e-7
 
