@@ -89,7 +89,7 @@ def on_frames(rows):
             lambda d: r.model_matrix(formula, d).iloc[0],
             f"model.matrix({formula}, d)[1, ]",
         ),
-        "`write_csv`": (lambda d: r.write_csv(d, out), "write.csv(d, tempfile())"),
+        "`write_csv`": (lambda d: r.write_csv(d, out), 'write.csv(d, "out.csv")'),
     }
     return [
         Workload(

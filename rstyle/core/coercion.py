@@ -49,6 +49,8 @@ def _foreign_array(x: object, name: str) -> Any:
     if not isinstance(x, list | tuple):
         import narwhals
 
+        if narwhals.dependencies.is_polars_series(x) and x.dtype.is_float():
+            return x.to_numpy()  # Wrapping a short column costs ten times as much as reading it.
         series = narwhals.from_native(x, series_only=True, pass_through=True)
         if isinstance(series, narwhals.Series):
             return _series_array(series)

@@ -2,12 +2,15 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from typing import Any
 
 from ..core.names import r_spelling
 from ..core.public import unknown_argument
 from .call import Call, record_call
 from .terms import Formula, as_formula, updated_formula
+
+_signature = cache(inspect.signature)
 
 
 def read_update(
@@ -17,7 +20,7 @@ def read_update(
 
     A dot in `formula` is that side of `old`. None takes an argument back to its default.
     """
-    parameters = inspect.signature(function).parameters
+    parameters = _signature(function).parameters
     for name in changes.keys() - parameters.keys():
         raise unknown_argument("update", name, frozenset(parameters))
     typed: dict[str | None, Any] = dict(record_call("update").arguments)

@@ -29,6 +29,13 @@ def is_double(cell: str, dec: str) -> bool:
     return (dec == "." or "." not in cell) and _DOUBLE.fullmatch(cell.replace(dec, ".")) is not None
 
 
+def are_doubles(cells: Sequence[str], dec: str) -> bool:
+    """Whether every cell is a number with this decimal mark."""
+    if dec == ".":
+        return all(map(_DOUBLE.fullmatch, cells))
+    return all(is_double(cell, dec) for cell in cells)
+
+
 def could_convert(cell: str) -> bool:
     """Whether a cell could be a number or a logical, in any spelling."""
     return cell in _LOGICALS or _NUMBER_LIKE.fullmatch(cell) is not None or is_double(cell, ".")
@@ -82,7 +89,7 @@ def converted(text: Vector, marks: Sequence[str], *, exact: bool = False) -> Vec
             return text
         return whole_numbers(np.array([*numbers, 0])[codes], missing if missing.any() else None)
     for mark in marks:
-        if all(is_double(cell, mark) for cell in filled):
+        if are_doubles(filled, mark):
             values = [float(cell.replace(mark, ".") or "nan") for cell in cells]
             if exact and [shortest_text(v).replace(".", mark) for v in values] != list(cells):
                 return text

@@ -18,7 +18,7 @@ import pandas as pd
 
 from ..core.errors import InputError
 from ..core.records import record
-from .cell_types import EXACT_FLOATS, INTEGER, LARGEST_EXACT, could_convert, is_double
+from .cell_types import EXACT_FLOATS, INTEGER, LARGEST_EXACT, are_doubles, could_convert
 from .file_layout import Layout, Record, records
 from .file_text import Disk
 
@@ -64,8 +64,10 @@ class Body:
     @cached_property
     def wordy(self) -> set[int]:
         """The columns that are plainly text."""
-        words = ([not could_convert(cell) for cell, _ in cells[:20]] for cells in self.samples)
-        return {j for j, flags in enumerate(words) if 2 * sum(flags) > len(flags)}
+        starts = ([cell for cell, _ in cells[:20]] for cells in self.samples)
+        return {
+            j for j, cells in enumerate(starts) if 2 * sum(map(could_convert, cells)) < len(cells)
+        }
 
     def columns(self, as_text: Collection[int]) -> list[pd.Series] | None:
         """Each column as numbers, or as text; None if the whole text is needed to be sure."""
@@ -75,7 +77,7 @@ class Body:
             if j not in as_text
             and j not in self.quoted
             and cells
-            and all(is_double(cell, self.marks[0]) for cell, _ in cells)
+            and are_doubles([cell for cell, _ in cells], self.marks[0])
         }
         inferred = numeric | self.wordy.difference(as_text)  # pandas is fastest left to itself.
         if self.disk is not None:
@@ -100,9 +102,8 @@ class Body:
         named = self.layout.has_row_names or (header is not None and not header.cells[0])
         for sample in self.samples[named:]:
             cells = [cell for cell, _ in sample if cell and cell not in self.na_strings]
-            if cells and all(
-                is_double(c, self.marks[0]) and not _ZERO_PADDED.match(c) for c in cells
-            ):
+            numbers = cells and are_doubles(cells, self.marks[0])
+            if numbers and not any(map(_ZERO_PADDED.match, cells)):
                 return False
         return True
 
@@ -208,7 +209,7 @@ class Body:
     ) -> bool:
         """A quick proof that no row is short. pandas itself refuses the long ones."""
         last, sep = columns[-1], self.layout.sep
-        padding = last == "" if _is_text(last) and "" not in self.na_strings else last.isna()
+        padding = last == "" if _is_text(last) and "" not in self.na_strings else last.array.isna()
         if not padding.any():
             return True
         if not sep:  # Between spaces, only a short row ends in an empty cell.
@@ -226,7 +227,7 @@ class Body:
         empty = np.full(len(columns[0]), len(columns) > 1)
         for column in columns:
             empty &= np.asarray(
-                column.isna() | (column == "") if _is_text(column) else column.isna()
+                column.isna() | (column == "") if _is_text(column) else column.array.isna()
             )
             if not empty.any():
                 return columns
@@ -263,5 +264,6 @@ def _is_text(column: pd.Series) -> bool:
 def _matches(cells: pd.Series, pattern: str) -> bool:
     """Whether any cell of a text column has the pattern."""
     if len(cells) < 1000:
-        return any(re.search(pattern, cell) for cell in cells.tolist() if isinstance(cell, str))
+        texts = np.asarray(cells.array, dtype=object).tolist()
+        return any(map(re.compile(pattern).search, {t for t in texts if isinstance(t, str)}))
     return bool(cells.str.contains(pattern, na=False).any())

@@ -78,9 +78,12 @@ def records(text: str, sep: str, quote: str, first_line: int) -> Iterator[Record
     quoted: list[bool] = []
     for match in _field_pattern(sep, quote).finditer(text):
         inside, bare, separator = match.groups()
-        cells.append(bare.strip(" \t") if inside is None else inside.replace(quote * 2, quote))
         quoted.append(inside is not None)
-        line += 0 if inside is None else inside.count("\n")
+        if inside is None:
+            cells.append(bare.strip(" \t"))
+        else:
+            cells.append(inside.replace(quote * 2, quote))
+            line += inside.count("\n")
         if separator is None:
             if any(cells) or (len(cells) == 1 and quoted[0]):
                 yield Record(start, line, cells, quoted)
@@ -109,7 +112,8 @@ def find_layout(
             layouts.append(_arranged(rows, candidate, header))
     if not layouts:
         raise InputError("The file has no lines to read.")
-    ranked = sorted(layouts, key=_merit, reverse=True)  # A tie keeps the usual separator first.
+    # A tie keeps the usual separator first.
+    ranked = sorted(layouts, key=_merit, reverse=True) if len(layouts) > 1 else layouts
     best = ranked[0]
     if len(ranked) > 1 and best.sep != usual and _merit(ranked[1]) == _merit(best):
         raise InputError(

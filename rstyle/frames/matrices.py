@@ -27,17 +27,16 @@ def read_matrix(x: object, name: str, wanted: Sequence[str] | None = None) -> Ma
         for absent in (column for column in names if column not in table):
             raise InputError(f"`{name}` has no column `{absent}`.{suggestion(absent, table.names)}")
         if _is_plain(x) and names == table.names and len(set(names)) == len(names):
-            values = cast(pd.DataFrame, x).to_numpy(
-                dtype=float
-            )  # Free where pandas holds one block of doubles.
+            # Free where pandas holds one block of doubles.
+            values = cast(pd.DataFrame, x).to_numpy(dtype=float)
         else:
             values = np.empty((table.rows, len(names)), order="F")
             for j, column in enumerate(names):
                 if (vector := table.vector(column)).is_text and len(vector.levels):
                     raise InputTypeError(
                         f"`{column}` must hold numbers, but holds text, such as "
-                        f"{vector.levels[0]!r}."
-                        f" Drop it from `{name}`, or code it with a formula or `model_matrix`."
+                        f"{vector.levels[0]!r}. Drop it from `{name}`, or code it with a formula "
+                        "or `model_matrix`."
                     )
                 values[:, j] = vector.floats()
         return Matrix(values, None if numbered else names, table.own_index)
