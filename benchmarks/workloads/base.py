@@ -49,7 +49,9 @@ def draws(n):
         f"rnorm({n})": lambda: r.rnorm(n),
         f"rexp({n})": lambda: r.rexp(n),
         f"rbinom({n}, 200, 0.4)": lambda: r.rbinom(n, 200, 0.4),
+        f"rbinom({n}, 1, 0.3)": lambda: r.rbinom(n, 1, 0.3),
         f"rpois({n}, 4)": lambda: r.rpois(n, 4),
+        f"rpois({n}, 40)": lambda: r.rpois(n, 40),
         f"sample({n})": lambda: r.sample(n),
     }
     return [
@@ -80,7 +82,23 @@ def on_frames(rows):
         "`scale`": (lambda d: r.scale(d.iloc[:, :6]).iloc[0], "scale(d[1:6])[1, ]"),
         "`na_omit`": (lambda d: len(r.na_omit(d)), "nrow(na.omit(d))"),
         "`unique`": (lambda d: len(r.unique(d["x0"])), "length(unique(d$x0))"),
-        "`pt`": (lambda d: r.pt(d["x0"], 7).iloc[:3], "pt(d$x0, 7)[1:3]"),
+        "`relevel`": (
+            lambda d: r.relevel(d["group"], "c").array.codes[:5] + 1,
+            'as.integer(relevel(d$group, "c")[1:5])',
+        ),
+        "`droplevels`": (
+            lambda d: r.droplevels(d["group"]).array.codes[:5] + 1,
+            "as.integer(droplevels(d$group)[1:5])",
+        ),
+        "`head` and `tail`": (lambda d: len(r.head(r.tail(d, -3))), "nrow(head(tail(d, -3)))"),
+        "`seq`": (
+            lambda d: r.seq(0, 1, length_out=len(d))[:3],
+            "seq(0, 1, length.out = nrow(d))[1:3]",
+        ),
+        "`model_frame`": (
+            lambda d: len(r.model_frame("x0 ~ log(k + 1) + town", d)),
+            "nrow(model.frame(x0 ~ log(k + 1) + town, d))",
+        ),
         "`t_test`": (lambda d: r.t_test(d["x0"], d["x1"]).p_value, "t.test(d$x0, d$x1)$p.value"),
         "`summary` of a frame": (shown(lambda d: print(r.summary(d))), "print(summary(d)); NULL"),
         "`rprint` of a frame": (shown(r.rprint), "print(d); NULL"),
@@ -105,9 +123,43 @@ def on_frames(rows):
     ]
 
 
+def distributions(rows):
+    def one(name, degrees):
+        function, text = getattr(r, name), "".join(f", {df}" for df in degrees)
+        spread = 1 if name[0] == "q" else 6
+        return Workload(
+            f"`{name}`, {rows:,} values",
+            lambda rng: {"x": spread * rng.random(rows)},
+            lambda x: function(x, *degrees)[:3],
+            f"{name}(x{text})[1:3]",
+            exempt_below=0.001,
+            huge=rows > 10**6,
+        )
+
+    families = {
+        "norm": ("dpq", ()),
+        "t": ("dpq", (7,)),
+        "chisq": ("pq", (3,)),
+        "f": ("pq", (3, 20)),
+    }
+    return [one(kind + name, df) for name, (kinds, df) in families.items() for kind in kinds]
+
+
 def saved(d):
     r.write_csv(d, FOLDER / "in.csv", row_names=False)
     return {"path": FOLDER / "in.csv"}
+
+
+def spaced(rows):
+    path = FOLDER / "in.txt"
+    return Workload(
+        f"`read_table`, {rows:,} rows",
+        frame(rows),
+        lambda d: r.read_table(path)["x0"].sum(),
+        "sum(read.table(path)$x0)",
+        r_setup="path <- tempfile(); write.table(d, path)",
+        prepare=lambda d: r.write_table(d, path) or {},
+    )
 
 
 def reading(name, rows, in_r):
@@ -130,7 +182,12 @@ WORKLOADS = [
     *on_frames(32),
     *on_frames(500_000),
     reading("`read_csv`, 32 rows", 32, in_r=True),
+    reading("`read_csv`, 5,000 rows", 5000, in_r=True),
+    spaced(100_000),
+    *distributions(32),
+    *distributions(200_000),
     reading("`read_csv`, 100 MB", 1_330_000, in_r=False),
     *draws(5_000_000),
     *on_frames(5_000_000),
+    *distributions(2_000_000),
 ]

@@ -19,11 +19,17 @@ def simulated(rows, columns, rng, *, family="gaussian", levels=0, missing=0.0):
         eta += 0.5 * rng.normal(size=levels)[codes]
     if family == "binomial":
         d["y"] = (rng.random(rows) < 1 / (1 + np.exp(-eta))).astype(float)
+    elif family == "Gamma":
+        d["y"] = rng.gamma(2, 1 / (8 + eta))
     else:
         d["y"] = rng.poisson(np.exp(eta)) if family == "poisson" else eta + rng.normal(size=rows)
     if missing:
         d["x1"] = d["x1"].mask(rng.random(rows) < missing)
     return {"d": d}
+
+
+def as_text(rng):
+    return {"d": simulated(300_000, 8, rng, levels=20)["d"].astype({"g": str})}
 
 
 def written_out(d):
@@ -118,9 +124,9 @@ def after_fit(name, ours, r, rows=32, family="gaussian"):
     )
 
 
-def generic(name):
+def generic(name, rows=32):
     function = getattr(rstyle, name)
-    return after_fit(f"{name} of lm", lambda d, fit: function(fit), f"{name}(fit)")
+    return after_fit(f"{name} of lm", lambda d, fit: function(fit), f"{name}(fit)", rows)
 
 
 def intervals(d, fit):
@@ -178,6 +184,13 @@ WORKLOADS = [
         peers={"glum": partial(glum_glm, family="poisson")},
         target=2,
     ),
+    large_glm(
+        "glm Gamma, 200,000 × 10",
+        partial(simulated, 200_000, 10, family="Gamma"),
+        "Gamma",
+        target=2,
+    ),
+    large_lm("lm, text column, 300,000 × 8", as_text, target=2),
     after_fit("predict of lm with intervals", intervals, R_INTERVALS),
     after_fit("predict of lm with intervals", intervals, R_INTERVALS, 300_000),
     after_fit("predict of glm with errors", response_errors, R_ERRORS, family="poisson"),
@@ -189,6 +202,7 @@ WORKLOADS = [
     ),
     after_fit("confint of lm", lambda d, fit: fit.confint().to_numpy().T, "confint(fit)"),
     *map(generic, ["vcov", "residuals", "AIC"]),
+    *(generic(name, 300_000) for name in ("fitted", "residuals", "sigma", "deviance", "BIC")),
     large_lm("lm, 10,000,000 × 20", partial(simulated, 10_000_000, 20), target=4, huge=True),
     large_glm(
         "glm binomial, 5,000,000 × 20",

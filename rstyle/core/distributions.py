@@ -95,6 +95,14 @@ def _log_beta_tail(a: Floats, b: Floats, x: Floats) -> Floats:
     return a * np.log(x) + b * np.log1p(-x) - np.log(a) - special.betaln(a, b) + series
 
 
+def _beta_odds(a: Floats, b: Floats, p: Floats) -> Floats:
+    """x / (1 - x) at the beta quantile x. Near 1, the difference is found for itself."""
+    x = special.betaincinv(a, b, p)
+    rest, close = 1 - x, x > 0.9
+    rest[close] = special.betainccinv(b[close], a[close], p[close])
+    return x / rest
+
+
 def _standardised(x: Floats, mean: Floats, sd: Floats) -> Floats:
     return np.where(sd < 0, np.nan, np.where((sd == 0) & (x == mean), np.inf, (x - mean) / sd))
 
@@ -194,9 +202,8 @@ def qt(p: Any, df: Any, *, lower_tail: bool = True, log_p: bool = False) -> Any:
     """
 
     def inverse(lower: bool, p: Floats, df: Floats) -> Floats:
-        # Both sides of the beta quantile are found, so that neither loses digits near 1.
-        odds = special.betainccinv(0.5, df / 2, 2 * p) / special.betaincinv(df / 2, 0.5, 2 * p)
-        size = np.where(df == np.inf, -special.ndtri(p), np.sqrt(df * odds))
+        odds = _beta_odds(df / 2, np.full_like(df, 0.5), 2 * p)
+        size = np.where(df == np.inf, -special.ndtri(p), np.sqrt(df / odds))
         return (-size if lower else size) + 0.0
 
     return _quantile(inverse, lower_tail, log_p, p=p, df=df)
@@ -273,10 +280,12 @@ def qf(p: Any, df1: Any, df2: Any, *, lower_tail: bool = True, log_p: bool = Fal
 
     def inverse(lower: bool, p: Floats, df1: Floats, df2: Floats) -> Floats:
         a, b = (df1 / 2, df2 / 2) if lower else (df2 / 2, df1 / 2)
-        odds = special.betaincinv(a, b, p) / special.betainccinv(b, a, p)
+        odds = _beta_odds(a, b, p)
         q = df2 / df1 * (odds if lower else 1 / odds)
-        q = np.where(df2 == np.inf, _chisq_inverse(lower, p, df1) / df1, q)
-        return np.where(df1 == np.inf, df2 / _chisq_inverse(not lower, p, df2), q)
+        if np.isinf(df1 + df2).any():
+            q = np.where(df2 == np.inf, _chisq_inverse(lower, p, df1) / df1, q)
+            q = np.where(df1 == np.inf, df2 / _chisq_inverse(not lower, p, df2), q)
+        return q
 
     return _quantile(inverse, lower_tail, log_p, p=p, df1=df1, df2=df2)
 

@@ -57,9 +57,8 @@ def fill(loop: Callable[..., Any], out: NDArray[Any], *parameters: Any, work: fl
     with STREAM.lock:
         while done < len(out):
             uniforms = STREAM.peek(min(2 * (len(out) - done), _CHUNK) + spare)
-            reached, used = run(
-                uniforms.tolist() if run is loop else uniforms, out, done, *parameters
-            )
+            numbers = uniforms.tolist() if run is loop else uniforms
+            reached, used = run(numbers, out, done, *parameters)
             STREAM.skip(used)
             spare = 64 if reached > done else 2 * spare
             done = reached

@@ -1,6 +1,7 @@
 """R's random generators. A parameter is one number, or one per draw."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -45,28 +46,31 @@ def _parameter(
     return values
 
 
-def _shifted(start: Floats, spread: Floats, count: int, draw: Any) -> Floats:
+def _shifted(start: Floats, spread: Floats, count: int, draw: Callable[[int], Floats]) -> Floats:
     """``start + spread * draw``. As in R, no number is drawn where `spread` is 0."""
     if spread.all():
-        values = draw(count)
+        values = _in_blocks(draw, count)
     else:
         values, varying = np.zeros(count), np.broadcast_to(spread != 0, count)
-        values[varying] = draw(np.count_nonzero(varying))
-    values = values * spread
+        values[varying] = _in_blocks(draw, int(np.count_nonzero(varying)))
+    values *= spread
     values += start
     return values
 
 
-def standard_normals(count: int) -> Floats:
-    """Normal draws by inversion, each from two uniforms for a finer grid."""
+def _in_blocks(draw: Callable[[int], Floats], count: int) -> Floats:
+    """``draw(count)``, in pieces that stay in the cache."""
     out = np.empty(count)
     with STREAM.lock:
         for block in spans(count, _BLOCK):
-            uniforms = STREAM.take(2 * (block.stop - block.start))
-            out[block] = normal_quantiles(
-                (np.floor(FINE_GRID * uniforms[::2]) + uniforms[1::2]) / FINE_GRID
-            )
+            out[block] = draw(block.stop - block.start)
     return out
+
+
+def _standard_normals(count: int) -> Floats:
+    """Normal draws by inversion, each from two uniforms for a finer grid."""
+    uniforms = STREAM.take(2 * count)
+    return normal_quantiles((np.floor(FINE_GRID * uniforms[::2]) + uniforms[1::2]) / FINE_GRID)
 
 
 @public
@@ -94,7 +98,7 @@ def rnorm(n: int, mean: Any = 0.0, sd: Any = 1.0) -> Floats:
     """
     count = _count(n)
     return _shifted(
-        _parameter("mean", mean, count), _parameter("sd", sd, count, 0), count, standard_normals
+        _parameter("mean", mean, count), _parameter("sd", sd, count, 0), count, _standard_normals
     )
 
 
@@ -142,7 +146,8 @@ def rpois(n: int, lambda_: Any) -> Ints:
     """
     out = np.empty(_count(n), dtype=np.int64)
     means = _parameter("lambda_", lambda_, len(out), 0, 1e15)
-    fill(rejection_loops.poissons, out, means.copy(), work=4)
+    totals = np.empty(rejection_loops.POISSON_TABLE)
+    fill(rejection_loops.poissons, out, means.copy(), totals, work=4)
     return out
 
 

@@ -15,6 +15,7 @@ from typing import Any
 from ..normal_quantile import normal_quantile
 
 FINE_GRID = 2.0**27  # A normal draw refines one uniform with a second, on this grid.
+POISSON_TABLE = 36  # Inversion starts again past this many counts.
 _LONGEST_TRY = 24
 _LOG_2 = math.log(2)
 _TRUNCATED_POISSON = (*accumulate(_LOG_2**k / math.factorial(k) for k in range(1, 16)), 1.0)
@@ -50,10 +51,12 @@ def exponentials(uniforms: Any, out: Any, start: int) -> tuple[int, int]:
     return len(out), used
 
 
-def _binomial_by_inversion(uniforms: Any, used: int, size: int, p: float) -> tuple[int, int]:
+def _binomial_by_inversion(
+    uniforms: Any, used: int, size: int, p: float, at_zero: float
+) -> tuple[int, int]:
     odds = p / (1 - p)
     while used < len(uniforms):
-        u, mass = uniforms[used], (1 - p) ** size
+        u, mass = uniforms[used], at_zero
         used += 1
         for count in range(112):
             if u < mass:
@@ -95,8 +98,8 @@ def _is_under_binomial(height: float, count: int, mode: int, size: int, p: float
     )
 
 
-def _binomial_by_rejection(uniforms: Any, used: int, size: int, p: float) -> tuple[int, int]:
-    """The hat is a triangle, two parallelograms and two exponential tails."""
+def _binomial_hat(size: int, p: float) -> tuple[float, ...]:
+    """The measures of a triangle, two parallelograms and two exponential tails."""
     peak = size * p + p
     mode = int(peak)
     middle = mode + 0.5
@@ -110,6 +113,14 @@ def _binomial_by_rejection(uniforms: Any, used: int, size: int, p: float) -> tup
     body = triangle * (1 + rise + rise)
     with_left = body + rise / left_rate
     area = with_left + rise / right_rate
+    return middle, triangle, rise, left_rate, right_rate, body, with_left, area
+
+
+def _binomial_by_rejection(
+    uniforms: Any, used: int, size: int, p: float, hat: tuple[float, ...]
+) -> tuple[int, int]:
+    middle, triangle, rise, left_rate, right_rate, body, with_left, area = hat
+    mode, left, right = int(middle), middle - triangle, middle + triangle
     while used + 2 <= len(uniforms):
         u, v = uniforms[used] * area, uniforms[used + 1]
         used += 2
@@ -133,32 +144,42 @@ def _binomial_by_rejection(uniforms: Any, used: int, size: int, p: float) -> tup
 
 def binomials(uniforms: Any, out: Any, start: int, sizes: Any, chances: Any) -> tuple[int, int]:
     """Binomial draws. Each parameter has one value, or one per draw."""
-    used = 0
+    used, at_zero = 0, 1.0
+    hat: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
     for i in range(start, len(out)):
         size, chance = int(sizes[min(i, len(sizes) - 1)]), float(chances[min(i, len(chances) - 1)])
         rarer = min(chance, 1 - chance)
+        is_new = i == start or len(sizes) > 1 or len(chances) > 1
         if size * rarer == 0:
             count, after = 0, used
         elif size * rarer < 30:
-            count, after = _binomial_by_inversion(uniforms, used, size, rarer)
+            at_zero = (1 - rarer) ** size if is_new else at_zero
+            count, after = _binomial_by_inversion(uniforms, used, size, rarer, at_zero)
         else:
-            count, after = _binomial_by_rejection(uniforms, used, size, rarer)
+            hat = _binomial_hat(size, rarer) if is_new else hat
+            count, after = _binomial_by_rejection(uniforms, used, size, rarer, hat)
         if count < 0:
             return i, used
         out[i], used = size - count if chance > 0.5 else count, after
     return len(out), used
 
 
-def _poisson_by_inversion(uniforms: Any, used: int, mean: float, at_zero: float) -> tuple[int, int]:
+def _poisson_by_inversion(
+    uniforms: Any, used: int, mean: float, totals: Any, known: int, mass: float
+) -> tuple[int, int, int, float]:
+    """Also returns how many cumulative `totals` are now `known`, and the last one's own `mass`."""
     while used < len(uniforms):
-        u, mass, total = uniforms[used], at_zero, at_zero
+        u, count = uniforms[used], 0
         used += 1
-        for count in range(36):
-            if u <= total:
-                return count, used
-            mass *= mean / (count + 1)
-            total += mass
-    return -1, used
+        while u > totals[known - 1] and known < len(totals):
+            mass *= mean / known
+            totals[known] = totals[known - 1] + mass
+            known += 1
+        for k in range(known):  # Counting them all is quicker than a mispredicted stop.
+            count += u > totals[k]
+        if count < known:
+            return count, used, known, mass
+    return -1, used, known, mass
 
 
 def _poisson_masses(count: int, mean: float) -> tuple[float, float]:
@@ -221,17 +242,20 @@ def _poisson_by_rejection(uniforms: Any, used: int, mean: float) -> tuple[int, i
                 return count, used
 
 
-def poissons(uniforms: Any, out: Any, start: int, means: Any) -> tuple[int, int]:
-    """Poisson draws. `means` has one value, or one per draw."""
-    used, mean, at_zero = 0, 0.0, 1.0
+def poissons(uniforms: Any, out: Any, start: int, means: Any, totals: Any) -> tuple[int, int]:
+    """Poisson draws. `means` has one value, or one per draw; `totals` is room for a table."""
+    used, mean, known, mass = 0, 0.0, 1, 1.0
     for i in range(start, len(out)):
         if i == start or len(means) > 1:
             mean = float(means[min(i, len(means) - 1)])
-            at_zero = math.exp(-mean)
+            totals[0] = mass = math.exp(-mean)
+            known = 1
         if mean == 0:
             count, after = 0, used
         elif mean < 10:
-            count, after = _poisson_by_inversion(uniforms, used, mean, at_zero)
+            count, after, known, mass = _poisson_by_inversion(
+                uniforms, used, mean, totals, known, mass
+            )
         else:
             count, after = _poisson_by_rejection(uniforms, used, mean)
         if count < 0:

@@ -33,11 +33,9 @@ def sample_positions(
         while len(out) < size:
             out = pd.unique(np.append(out, sample_positions(population, size - len(out), True)))
     else:
-        fill(
-            loops.without_replacement,
-            out,
-            np.arange(population, dtype=np.int64 if population >> 31 else np.int32),
-        )
+        fill(loops.without_replacement, out, population)
+        pool = np.arange(population, dtype=np.int64 if population >> 31 else np.int32)
+        fast_enough(loops.take_from_pool, size)(out, pool)
     return out
 
 

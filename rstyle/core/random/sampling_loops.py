@@ -5,20 +5,13 @@ from typing import Any
 _LONGEST_TRY = 4
 
 
-def _below(uniforms: Any, used: int, bound: int, bits: int) -> tuple[int, int]:
-    """A whole number below `bound` by rejection from `bits` bits, taken 16 per uniform.
-
-    Gives -1 if the uniforms run out.
-    """
-    mask = (1 << bits) - 1
-    while used + _LONGEST_TRY <= len(uniforms):
-        value = 0
-        for _ in range(bits // 16 + 1):
-            value = ((value << 16) | int(uniforms[used] * 65536)) & mask
-            used += 1
-        if value < bound:
-            return value, used
-    return -1, used
+def _whole_number(uniforms: Any, used: int, bits: int) -> tuple[int, int]:
+    """A number of `bits` bits, taken 16 per uniform, and the uniforms used so far."""
+    value, mask = 0, (1 << bits) - 1
+    for _ in range(bits // 16 + 1):
+        value = ((value << 16) | int(uniforms[used] * 65536)) & mask
+        used += 1
+    return value, used
 
 
 def _bits_for(bound: int) -> int:
@@ -28,29 +21,34 @@ def _bits_for(bound: int) -> int:
     return bits
 
 
-def with_replacement(uniforms: Any, out: Any, start: int, population: int) -> tuple[int, int]:
-    """Independent positions."""
-    used, bits = 0, _bits_for(population)
-    for i in range(start, len(out)):
-        value, after = _below(uniforms, used, population, bits)
-        if value < 0:
-            return i, used
-        out[i], used = value, after
-    return len(out), used
-
-
-def without_replacement(uniforms: Any, out: Any, start: int, pool: Any) -> tuple[int, int]:
-    """Positions from a pool in which the last one left takes each drawn one's place."""
-    used, bits = 0, _bits_for(len(pool) - start)
-    for i in range(start, len(out)):
-        left = len(pool) - i
+def _places(uniforms: Any, out: Any, start: int, population: int, loss: int) -> tuple[int, int]:
+    """Places in a pool that loses `loss` members with each draw, by rejection."""
+    used, i, bits = 0, start, _bits_for(population - loss * start)
+    while i < len(out) and used + _LONGEST_TRY <= len(uniforms):
+        left = population - loss * i
         if bits and left <= 1 << (bits - 1):
             bits -= 1
-        chosen, after = _below(uniforms, used, left, bits)
-        if chosen < 0:
-            return i, used
-        out[i], pool[chosen], used = pool[chosen], pool[left - 1], after
-    return len(out), used
+        place, used = _whole_number(uniforms, used, bits)
+        out[i] = place
+        i += place < left  # A rejected place is overwritten, which saves a mispredicted branch.
+    return i, used
+
+
+def with_replacement(uniforms: Any, out: Any, start: int, population: int) -> tuple[int, int]:
+    """Independent positions."""
+    return _places(uniforms, out, start, population, 0)
+
+
+def without_replacement(uniforms: Any, out: Any, start: int, population: int) -> tuple[int, int]:
+    """Places among the members that are left, for `take_from_pool`."""
+    return _places(uniforms, out, start, population, 1)
+
+
+def take_from_pool(out: Any, pool: Any) -> None:
+    """Turn places into members. The last member left takes each drawn one's place."""
+    for i in range(len(out)):
+        place = out[i]
+        out[i], pool[place] = pool[place], pool[len(pool) - 1 - i]
 
 
 def weighted_without_replacement(uniforms: Any, out: Any, weights: Any, order: Any) -> None:
@@ -105,10 +103,10 @@ def alias_table(shares: Any, queue: Any, first_large: int, alias: Any) -> None:
 
 def by_alias(uniforms: Any, out: Any, start: int, shares: Any, alias: Any) -> tuple[int, int]:
     """A cell of the alias table at random, and then the cell itself or its alias."""
-    used, bits = 0, _bits_for(len(shares))
-    for i in range(start, len(out)):
-        cell, after = _below(uniforms, used, len(shares), bits)
-        if cell < 0 or after == len(uniforms):
-            return i, used
-        out[i], used = cell if uniforms[after] < shares[cell] else alias[cell], after + 1
-    return len(out), used
+    used, i, bits = 0, start, _bits_for(len(shares))
+    while i < len(out) and used + _LONGEST_TRY < len(uniforms):
+        cell, used = _whole_number(uniforms, used, bits)
+        if cell < len(shares):
+            out[i] = cell if uniforms[used] < shares[cell] else alias[cell]
+            used, i = used + 1, i + 1
+    return i, used
