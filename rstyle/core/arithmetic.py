@@ -1,7 +1,7 @@
 """Sums, means and rounding with R's last bit, which printed digits sometimes show."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,13 +60,20 @@ def quantiles(values: Floats, probabilities: Sequence[float]) -> list[float]:
     if not len(values):
         return [math.nan] * len(probabilities)
     ordered = np.sort(values)  # NumPy's vectorised sort beats its partition at several ranks.
-    result = []
-    for probability in probabilities:
-        position = 1 + (len(ordered) - 1) * probability
-        low, high = ordered.item(math.floor(position) - 1), ordered.item(math.ceil(position) - 1)
-        share = position % 1
-        result.append(low if low == high else (1 - share) * low + share * high)
-    return result
+    return [quantile_of(ordered.item, len(ordered), p) for p in probabilities]
+
+
+def quantile_ranks(count: int, probability: float) -> tuple[int, int, float]:
+    """The ranks, from 0, on each side of a quantile, and the upper one's share in it."""
+    position = 1 + (count - 1) * probability
+    return math.floor(position) - 1, math.ceil(position) - 1, position % 1
+
+
+def quantile_of(ranked: Callable[[int], float], count: int, probability: float) -> float:
+    """The quantile of `count` values, given the value at each of its `quantile_ranks`."""
+    below, above, share = quantile_ranks(count, probability)
+    low, high = ranked(below), ranked(above)
+    return low if low == high else (1 - share) * low + share * high
 
 
 def _power_of_ten(exponent: int) -> float:

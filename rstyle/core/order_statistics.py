@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .arithmetic import Floats
+from .arithmetic import Floats, quantile_of, quantile_ranks
 
 _PROBES = 4096
 _MOST_FETCHED = 4096
@@ -50,8 +50,7 @@ def distributed_quantiles(
     total: Callable[[Callable[[Any], Any]], Any], count: int, shares: Sequence[float]
 ) -> list[float]:
     """R's default quantiles. `total` adds up a function of each part's `sorted_keys`."""
-    positions = [(count - 1) * share for share in shares]
-    ranks = {rounded(at) for at in positions for rounded in (math.floor, math.ceil)}
+    ranks = {rank for share in shares for rank in quantile_ranks(count, share)[:2]}
     lowest, highest = sorted_keys(np.array([-math.inf, math.inf])).tolist()
     pending = dict.fromkeys(ranks, _Bracket(lowest, highest + 1, 0, count))
     found: dict[int, float] = {}
@@ -74,5 +73,4 @@ def distributed_quantiles(
                     continue
             found[rank] = _flipped(np.array([key])).view(float).item()
             del pending[rank]
-    pairs = [(found[math.floor(at)], found[math.ceil(at)], at % 1) for at in positions]
-    return [low if low == high else (1 - part) * low + part * high for low, high, part in pairs]
+    return [quantile_of(found.__getitem__, count, share) for share in shares]

@@ -1,17 +1,22 @@
 """Making pandas DataFrames."""
 
+import ast
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
+from ..core.callsite import typed_arguments
 from ..core.checks import check_flag, check_length
 from ..core.coercion import as_vector
+from ..core.errors import InputError
 from ..core.public import public
 from ..core.vectors import Matrix, Vector
-from .columns import as_columns
+from ..output.printable import Printable
+from .columns import as_columns, is_frame, named_twice
 from .factors import to_factor
+from .labels import index_of
 
 
 def frame_of(columns: Iterable[tuple[str, Vector | Matrix]], index: pd.Index) -> pd.DataFrame:
@@ -48,24 +53,48 @@ def as_data_frame(data: object, name: str = "data") -> pd.DataFrame:
     """A pandas DataFrame itself, or the frame of another library converted to one."""
     if isinstance(data, pd.DataFrame):
         return data
+    if isinstance(data, Printable) and hasattr(data, "to_pandas"):
+        return pd.DataFrame(data.to_pandas())
     table = as_columns(data, name)
     return frame_of(((column, table[column]) for column in table.names), table.index)
 
 
+def _named(unnamed: Sequence[Any], columns: dict[str, Any]) -> dict[str, Any]:
+    pairs: list[tuple[Any, Any]] = []
+    for number, argument in enumerate(unnamed, 1):
+        if isinstance(argument.value, Mapping):
+            pairs += argument.value.items()
+        elif is_frame(argument.value):
+            frame = as_data_frame(argument.value)
+            own_labels = index_of(argument.value) is not None
+            pairs += [(name, c if own_labels else c.array) for name, c in frame.items()]
+        elif isinstance(argument.node, ast.Name):
+            pairs.append((argument.node.id, argument.value))
+        else:
+            raise InputError(f"Argument {number} needs a name, as in `data_frame(x=...)`.")
+    named: dict[str, Any] = {}
+    for name, column in [*pairs, *columns.items()]:
+        if name in named:
+            raise named_twice(name)
+        named[name] = column
+    return named
+
+
 @public
 def data_frame(
-    *, row_names: Any = None, stringsAsFactors: bool = False, **columns: Any
+    *unnamed: Any, row_names: Any = None, stringsAsFactors: bool = False, **columns: Any
 ) -> pd.DataFrame:
     """A DataFrame with rows 1 to n, or with the index of the Series among `columns`.
 
-    A scalar fills its column. Columns of unequal length are refused.
+    A scalar fills its column. Columns of unequal length are refused. As in R, a frame that is given
+    without a name brings its columns, and a variable is named after itself.
 
     >>> rprint(data_frame(x=[1.5, 2], group="a"))
         x group
     1 1.5     a
     2 2.0     a
     """
-    table = as_columns(columns)
+    table = as_columns(_named(typed_arguments()[: len(unnamed)], columns) if unnamed else columns)
     index = table.index
     if row_names is not None:
         index = pd.Index(as_vector(row_names, "row_names").to_array())

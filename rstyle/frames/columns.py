@@ -46,7 +46,7 @@ class Columns:
             if name not in self._labels:
                 raise InputError(f"There is no column `{name}`.{suggestion(name, self.names)}")
             if len(self._labels) < len(self.names) and self.names.count(name) > 1:
-                raise _named_twice(name)
+                raise named_twice(name)
             column = self._frame[self._labels[name]]
             if not isinstance(column, Matrix):
                 column = as_vector(column, name)
@@ -64,7 +64,8 @@ class Columns:
         return {**self.__dict__, "_read": {}}
 
 
-def _named_twice(name: str) -> InputError:
+def named_twice(name: str) -> InputError:
+    """The error for a column name that stands twice."""
     return InputError(f"More than one column is named `{name}`. Rename or drop one.")
 
 
@@ -104,7 +105,7 @@ def as_columns(data: object, name: str = "data", *, snapshot: bool = False) -> C
         native = pyarrow.table(data)
     names = list(getattr(native, "column_names", ()))
     if repeated := [column for column in set(names) if names.count(column) > 1]:
-        raise _named_twice(repeated[0])
+        raise named_twice(repeated[0])
     frame = narwhals.from_native(native, pass_through=True)
     if isinstance(frame, narwhals.LazyFrame):
         raise InputTypeError(f"`{name}` is a lazy frame. Call `.collect()` on it first.")

@@ -14,11 +14,12 @@ from ..core.checks import shown
 from ..core.coercion import as_vector
 from ..core.errors import InputError
 from ..core.records import record
-from ..core.vectors import level_text
+from ..core.vectors import Vector, level_text
 from ..output.layout import grid, named_vector, padded
 from ..output.printable import Printable
 from ..output.strings import escaped
 from ..output.values import format_cells
+from .labels import automatic_index
 
 
 @record
@@ -89,6 +90,16 @@ class Table(Printable):
             return pd.DataFrame(self.values, *indexes, copy=True)
         index = indexes[0] if len(indexes) == 1 else pd.MultiIndex.from_product(indexes)
         return pd.Series(self.values.ravel(), index=index, copy=True)
+
+    def long_form(self) -> pd.DataFrame:
+        """A row for each cell, with its count as `Freq`: R's ``as.data.frame``."""
+        places = np.unravel_index(np.arange(self.values.size), self.shape, order="F")
+        columns: dict[str, Any] = {
+            name or f"Var{d + 1}": Vector("factor", places[d], levels=self.dimnames[d]).to_array()
+            for d, name in enumerate(self.names)
+        }
+        counts = self.values.flatten("F")
+        return pd.DataFrame({**columns, "Freq": counts}, automatic_index(len(counts)))
 
     def format(self, digits: int | None = None) -> str:
         if not self.values.size:

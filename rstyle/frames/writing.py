@@ -18,9 +18,11 @@ from ..core.public import public
 from ..core.records import record
 from ..core.threads import spans
 from ..core.vectors import Vector, shortest_text
+from ..output.printable import Printable
 from ..output.values import date_texts, format_cells
 from .building import as_data_frame
 from .columns import columns_of, is_frame
+from .counts import Table
 from .file_text import OPENERS
 from .labels import label_texts
 
@@ -77,7 +79,9 @@ def _double_texts(values: np.ndarray) -> list[Any]:
 
 
 def _frame(x: Any) -> pd.DataFrame:
-    if is_frame(x):
+    if isinstance(x, Table) and len(x.shape) != 2:
+        return x.long_form()
+    if is_frame(x) or isinstance(x, Printable):
         return as_data_frame(x, "x")
     if isinstance(x, np.ndarray) and x.ndim == 2:
         return as_data_frame({f"V{j}": column for j, column in enumerate(x.T, 1)})

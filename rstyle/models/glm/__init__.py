@@ -1,5 +1,6 @@
 """Generalised linear models."""
 
+from .control import glm_control
 from .families import (
     Gamma,
     binomial,
@@ -10,7 +11,7 @@ from .families import (
     quasibinomial,
     quasipoisson,
 )
-from .model import glm, glm_control
+from .model import glm
 
 __all__ = [
     "Gamma",

@@ -21,7 +21,7 @@ from ..lm.anova_table import (
     decreases,
     mallows_cp,
 )
-from .fit import Iterate
+from .iterate import Iterate
 from .selection_fits import Working, own_fit, score, submodels, working, working_of
 
 if TYPE_CHECKING:

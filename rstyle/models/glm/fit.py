@@ -6,7 +6,7 @@ both its deviance and the least-squares problem of the next iteration.
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,90 +14,15 @@ import numpy as np
 
 from ...core.arithmetic import Floats, Ints
 from ...core.errors import InputError, warn
-from ...core.families import Family, weighted
+from ...core.families import Family
 from ...core.least_squares import LeastSquares, Reduction, Triangle, solve
 from ...core.records import record
 from ...core.threads import stop_if_abandoned
 from ...formula.observations import Block, Source
-from ...frames.printing import printout
 from ...output.numbers import format_number
-from ...output.printable import Printable
 from ..lm.fit import first_reduction
-
-
-@dataclass(frozen=True, repr=False)
-class Control(Printable):
-    """When the iterations stop, and whether they print their deviance."""
-
-    epsilon: float = 1e-8
-    maxit: int = 25
-    trace: bool = False
-
-    @property
-    def tol(self) -> float:
-        """The tolerance for aliased columns."""
-        return min(1e-7, self.epsilon / 1000)
-
-    def format(self, digits: int | None = None) -> str:
-        return printout(asdict(self), digits=digits)
-
-
-@record
-class Iterate:
-    """A linear predictor for every row: that of `coefficients`, or else the family's start.
-
-    As in R, the start of a `submodel` depends on the response and the prior weights alone.
-    """
-
-    family: Family
-    coefficients: Floats | None
-    submodel: bool = False
-
-    def eta(self, block: Block) -> Floats:
-        """The linear predictor, with the offset."""
-        if self.coefficients is not None:
-            return block.linear_predictor(self.coefficients)
-        if block.start is not None and not self.submodel:
-            return block.start
-        trials = None if self.submodel else block.trials
-        return self.family.linkfun(self.family.starting_mean(block.y, block.weights, trials))
-
-    def mu(self, block: Block) -> Floats:
-        """The fitted means."""
-        return self.family.linkinv(self.eta(block))
-
-    def weighted_problem(self, block: Block) -> tuple[Floats, Floats]:
-        """The working response and the root weights of the least squares that starts here."""
-        eta = self.eta(block)
-        return _linearised(self.family, block, eta, *self.family.link_function.mean_and_slope(eta))
-
-    def working_weights(self, block: Block) -> Floats:
-        """The weights of the least-squares problem that starts here."""
-        eta, family = self.eta(block), self.family
-        return weighted(family.mu_eta(eta) ** 2, block.weights) / family.variance(
-            family.linkinv(eta)
-        )
-
-    def working_residuals(self, block: Block) -> Floats:
-        """The residuals on the scale of the linear predictor."""
-        eta = self.eta(block)
-        return (block.y - self.family.linkinv(eta)) / self.family.mu_eta(eta)
-
-    def response_residuals(self, block: Block) -> Floats:
-        """The response less the fitted means."""
-        return block.y - self.mu(block)
-
-    def pearson_residuals(self, block: Block) -> Floats:
-        """The residuals over their standard deviations."""
-        mu = self.mu(block)
-        return (block.y - mu) * np.sqrt(weighted(1 / self.family.variance(mu), block.weights))
-
-    def deviance_residuals(self, block: Block) -> Floats:
-        """The signed roots of the rows' parts of the deviance."""
-        mu = self.mu(block)
-        roots = np.sqrt(np.maximum(self.family.dev_resids(block.y, mu, block.weights), 0))
-        return np.where(block.y > mu, roots, -roots)
-
+from .control import Control
+from .iterate import Iterate, linearised
 
 # Takes a block with its linear predictor and means, and gives more sums over it.
 Extra = Callable[[Block, Floats, Floats], Any]
@@ -124,18 +49,8 @@ def survey(at: Iterate, reduction: Reduction | None, extra: Extra | None, block:
     more = None if extra is None else extra(block, eta, mu)
     if reduction is None or not valid:
         return Survey(deviance, not valid, count, None, more)
-    piece = block.reduced(reduction, *_linearised(family, block, eta, mu, slope))
+    piece = block.reduced(reduction, *linearised(family, block, eta, mu, slope))
     return Survey(deviance, 0, count, piece, more)
-
-
-def _linearised(
-    family: Family, block: Block, eta: Floats, mu: Floats, slope: Floats
-) -> tuple[Floats, Floats]:
-    target = (block.y - mu) / slope + (eta if block.offset is None else eta - block.offset)
-    roots = np.sqrt(weighted(slope * slope, block.weights) / family.variance(mu))
-    if not roots.min() > 0:  # As in R, rows with no weight or no slope drop out.
-        target[roots == 0] = 0
-    return target, roots
 
 
 @record

@@ -1,22 +1,21 @@
 """``glm``: from the user's arguments to a fitted model."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from ...core.arithmetic import Floats
-from ...core.checks import check_count, check_flag, check_number, shown
+from ...core.checks import check_flag, shown
 from ...core.coercion import as_floats
-from ...core.errors import InputError, InputTypeError, warn
+from ...core.errors import InputError, warn
 from ...core.public import public
 from ...formula.call import Call, record_call
 from ...formula.observations import Source
 from ...formula.recipe import Given, row_argument
 from ..lm.arguments import check_fit, check_kept, open_source
+from .control import Control, read_control
 from .families import as_family, gaussian
-from .fit import Control
 from .response import ResponseReader, response_levels
 from .result import Glm
 from .statistics import fit_glm
@@ -25,20 +24,6 @@ _R_TEXT = ("formula", "subset", "weights", "offset", "etastart", "mustart")
 _OWN_ARGUMENTS = (
     "family", "start", "etastart", "mustart", "control", "singular_ok", "epsilon", "maxit", "trace",
 )  # fmt: skip
-
-
-@public
-def glm_control(epsilon: float = 1e-8, maxit: int = 25, trace: bool = False) -> Control:
-    """When `glm` stops: at a relative change in deviance under `epsilon`, or after `maxit`.
-
-    >>> glm_control(maxit=50).maxit
-    50
-    """
-    return Control(
-        check_number("epsilon", epsilon, above=0),
-        check_count("maxit", maxit, at_least=1),
-        check_flag("trace", trace),
-    )
 
 
 @public
@@ -85,7 +70,7 @@ def fit_call(call: Call, previous: Source | None, **arguments: Any) -> Glm:
     check_kept(arguments)
     own = {name: arguments.pop(name) for name in _OWN_ARGUMENTS}
     family = own["family"] = as_family(own["family"])
-    control = _control(own)
+    control = read_control(own)
     singular_ok = check_flag("singular_ok", own["singular_ok"])
     starts = {}
     for name in ("etastart", "mustart"):
@@ -104,17 +89,6 @@ def fit_call(call: Call, previous: Source | None, **arguments: Any) -> Glm:
             f"model has two outcomes: {levels[0]!r} counts as failure and all others as success."
         )
     return Glm(call, source, family, control, fit, own)
-
-
-def _control(own: dict[str, Any]) -> Control:
-    control = own["control"]
-    if not isinstance(control, Control | Mapping | None):
-        raise InputTypeError(
-            f'`control` must be such as {{"maxit": 50}} or a glm_control(), not {shown(control)}.'
-        )
-    direct = {name: own[name] for name in ("epsilon", "maxit", "trace") if own[name] is not None}
-    own["control"] = asdict(control) if isinstance(control, Control) else dict(control or {})
-    return glm_control(**{**own["control"], **direct})
 
 
 def _start(start: Any, names: list[str]) -> Floats:

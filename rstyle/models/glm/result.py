@@ -31,7 +31,7 @@ from ..lm.prediction import (
 )
 from ..lm.result import prior_weights, response_of
 from .analysis import GlmAnalysis
-from .fit import Control
+from .control import Control
 from .statistics import GlmFit
 from .summary import GlmSummary
 from .text import glm_text

@@ -15,8 +15,9 @@ from ...core.families import Family, weighted
 from ...core.least_squares import HARMLESS_INFLATION
 from ...core.threads import parallel_map, spans, stop_if_abandoned
 from ...formula.observations import Block, Source, added
+from .control import Control
 from .convergence import is_extreme
-from .fit import Control, Iterate
+from .iterate import Iterate
 
 _CHUNK_CELLS = 1 << 16
 _PAIR_CELLS = 1 << 22

@@ -13,7 +13,8 @@ from ...core.threads import parallel_map, spans
 from ...formula.observations import Block, Observations, Source
 from ...output.progress import Progress
 from .convergence import is_extreme, warn_of_iterations
-from .fit import Irls, Iterate, irls
+from .fit import Irls, irls
+from .iterate import Iterate
 from .selection_batch import Submodel, fit_together
 
 if TYPE_CHECKING:

@@ -12,8 +12,10 @@ from ...core.errors import warn
 from ...core.families import Binomial, Family, Poisson, is_fractional, weighted
 from ...core.records import record
 from ...formula.observations import Block, Largest, Source
+from .control import Control
 from .convergence import is_extreme, warn_of_iterations
-from .fit import Control, Irls, Iterate, irls
+from .fit import Irls, irls
+from .iterate import Iterate
 
 # A row whose linear predictor still moves this far in the last iteration has not settled.
 _RUNAWAY_STEP = 0.01

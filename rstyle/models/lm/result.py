@@ -18,7 +18,7 @@ from ...core.records import record
 from ...formula.call import Call
 from ...formula.observations import Block, Source
 from ...output.printable import printing_digits
-from .analysis import LmAnalysis
+from .analysis_single import LmAnalysis
 from .arguments import tail_share
 from .decomposition import reflected
 from .fit import LinearFit, gaussian_log_likelihood, weighted_problem
