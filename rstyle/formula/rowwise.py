@@ -13,6 +13,8 @@ from .syntax import Apply, Chain, Expr, Symbol, Unary, Word, function_name, symb
 
 # These learn only their levels from the rows, and levels can be gathered.
 LEVEL_MAKERS = ("factor", "ordered", "as.factor", "relevel", "interaction")
+# These learn only the levels of a factor that they are given.
+_LEVEL_READERS = ("as.numeric", "as.double", "as.integer")
 # After the first, the arguments of these are settings, not values per row.
 _WITH_SETTINGS = ("factor", "ordered", "relevel", "cut", "ns", "bs")
 _ADVICE = {
@@ -88,7 +90,7 @@ def _is_rowwise(name: str, call: Apply, evaluate: Evaluator) -> bool:
     if name in ("ns", "bs"):
         return all(named.get(k, Word("NULL")) != Word("NULL") for k in ("knots", "Boundary.knots"))
     learns = "state" in inspect.signature(FUNCTIONS[name]).parameters
-    return name in LEVEL_MAKERS or not (learns or name == "c")
+    return name in (*LEVEL_MAKERS, *_LEVEL_READERS) or not (learns or name == "c")
 
 
 def _refuse(expr: Expr, advice: str | None = None) -> NoReturn:
