@@ -99,9 +99,10 @@ def _record(counts: str, numbers: str) -> np.dtype[np.void]:
 # check. The first class's `counted` is the last pass in which the column counted as in use.
 COEFFICIENT = _record("group column is_member counted", "lasso ridge lower upper size score bound")
 # A coefficient in the working set. `previous` is its value before the last Newton step, and `row`
-# its row of the factor. The last four are scratch for the exact solve.
+# its row of the factor. The `by_column` fields list the members' places in the order of their
+# columns, so that classes find a column still in the cache. The last four are scratch.
 MEMBER = _record(
-    "coefficient group column row",
+    "coefficient group column row by_column",
     "value previous l1 l2 lower upper start pull cosine sine",
 )
 # What lets a paused path carry on. `work` counts multiplications since the last pause.

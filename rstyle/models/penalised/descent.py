@@ -12,6 +12,7 @@ from ...core.arithmetic import Bools, Floats, Ints
 from ...core.threads import stop_if_abandoned
 from . import loops_sweeps as loops
 from .arrays import GAUSSIAN, MULTINOMIAL, POISSON, Fitted, Outcome, aligned
+from .loops_data import refit
 from .loops_lanes import LANES
 from .path import Path
 from .problem import Problem
@@ -81,7 +82,7 @@ class Descent:
         fitted, losses = problem.new_fit(), np.empty(LANES)
         for lane in range(LANES):
             fitted.link[:] = self._link[:, :, lane]
-            losses[lane] = loops.refit(problem.outcome, fitted)
+            losses[lane] = refit(problem.outcome, fitted)
         values = beta[:, columns].transpose(2, 0, 1)
         return Path(columns, values, losses, self._null_loss, self._sweeps, not solved)
 
@@ -90,7 +91,7 @@ class Descent:
         self._fitted.link[:] = self._outcome.offset
         for link, amounts in zip(self._link, beta, strict=True):
             loops.add_columns(link, self._problem.predictors, columns, amounts)
-        return float(loops.refit(self._outcome, self._fitted))
+        return float(refit(self._outcome, self._fitted))
 
     def _pulled(self, working: Bools, bar: Floats) -> Ints:
         """The other columns whose scores pass `bar`; of a crowd, only the strongest."""
@@ -153,7 +154,7 @@ class Descent:
             if family != GAUSSIAN:
                 if k:
                     loops.add_columns(self._link[k - 1], x, columns, swept[k - 1] - beta[k - 1])
-                    loops.refit(self._outcome, self._fitted)
+                    refit(self._outcome, self._fitted)
                 mean = self._mean[k]
                 variance = mean if family == POISSON else mean * (1 + 1e-15 - mean)
                 weights = np.multiply(weights, variance, out=mean)

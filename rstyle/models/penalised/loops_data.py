@@ -18,6 +18,7 @@ helper = register_jitable(**_OPTIONS)
 _LARGEST_LINK = 250.0
 _LN2, _LOG2_E = math.log(2), 1 / math.log(2)
 _TAYLOR = tuple(1 / math.factorial(k) for k in range(13, -1, -1))
+_ROOT_2, _ATANH = math.sqrt(2), tuple(2 / k for k in range(21, 0, -2))
 
 
 def _hint(attribute: str) -> Any:
@@ -103,37 +104,56 @@ def _exponentiate(values: Floats) -> None:
 
 
 @helper
+def _sum_of_logs(weights: Floats, added: float, values: Floats) -> float:
+    """Σ weight × log(added + value), by the series of atanh, which vectorises too."""
+    keep_apart()
+    total = 0.0
+    for i in range(len(values)):
+        value = added + values[i]
+        power = (np.float64(value * _ROOT_2).view(np.int64) >> 52) - 1023
+        near_one = value * np.int64((1023 - power) << 52).view(np.float64)
+        ratio, series = (near_one - 1) / (near_one + 1), 0.0
+        for coefficient in _ATANH:
+            series = series * (ratio * ratio) + coefficient
+        total += weights[i] * (power * _LN2 + ratio * series)
+    return total
+
+
+@helper
 def _update_classes(y: Floats, weights: Floats, fitted: Fitted) -> float:
     """The multinomial's means and residuals, and its loss."""
-    keep_short()
+    keep_apart()
     links, means, residuals = fitted
-    loss = 0.0
-    for i in range(len(weights)):
-        largest, shortfall = links[0, i], 0.0
-        for k in range(len(y)):
-            largest = links[k, i] if links[k, i] > largest else largest
-        for k in range(len(y)):
-            means[k, i] = links[k, i] - largest
-            shortfall -= y[k, i] * means[k, i]
-        loss += weights[i] * shortfall
-    for k in range(len(y)):
+    classes, rows = y.shape
+    loss, scratch = 0.0, residuals[0]  # Each row's largest link, and then its total.
+    for i in range(rows):
+        scratch[i] = -math.inf
+    for k in range(classes):
+        for i in range(rows):
+            scratch[i] = links[k, i] if links[k, i] > scratch[i] else scratch[i]
+    for k in range(classes):
+        for i in range(rows):
+            below = means[k, i] = links[k, i] - scratch[i]
+            loss -= weights[i] * y[k, i] * below
         _exponentiate(means[k])
-    for i in range(len(weights)):
-        total = 0.0
-        for k in range(len(y)):
-            total += means[k, i]
-        share = 1 / total
-        for k in range(len(y)):
-            mean = means[k, i] = share * means[k, i]
-            residuals[k, i] = weights[i] * (y[k, i] - mean)
-        loss += weights[i] * math.log(total)
+    for i in range(rows):
+        scratch[i] = 0.0
+    for k in range(classes):
+        add_multiple(scratch, 1.0, means[k], rows)
+    loss += _sum_of_logs(weights, 0.0, scratch)
+    for k in range(classes):
+        for i in range(rows):
+            means[k, i] /= scratch[i]
+    for k in range(classes):
+        for i in range(rows):
+            residuals[k, i] = weights[i] * (y[k, i] - means[k, i])
     return loss
 
 
 @helper
 def update_fit(outcome: Outcome, fitted: Fitted) -> float:
     """Set the means and residuals from the link, and return half the mean deviance."""
-    keep_short()
+    keep_apart()
     family, y, weights, _, saturated = outcome
     if family == MULTINOMIAL:
         return _update_classes(y, weights, fitted) - saturated
@@ -143,17 +163,23 @@ def update_fit(outcome: Outcome, fitted: Fitted) -> float:
             link = -abs(links[i]) if family == BINOMIAL else links[i]
             means[i] = _LARGEST_LINK if link > _LARGEST_LINK else link
         _exponentiate(means)
-    loss = 0.0
+    loss = _sum_of_logs(weights, 1.0, means) if family == BINOMIAL else 0.0
     for i in range(len(weights)):
         link, observed, mean = links[i], y[0, i], means[i]
         if family == GAUSSIAN:
             mean, row_loss = link, 0.5 * (observed - link) * (observed - link)
         elif family == BINOMIAL:
             above = 1.0 if link > 0 else 0.0
-            row_loss = math.log(1 + mean) + (above - observed) * link
+            row_loss = (above - observed) * link
             mean = (above + (1 - above) * mean) / (1 + mean)
         else:
             row_loss = mean - observed * (_LARGEST_LINK if link > _LARGEST_LINK else link)
         means[i], residuals[i] = mean, weights[i] * (observed - mean)
         loss += weights[i] * row_loss
     return loss - saturated
+
+
+@compiled
+def refit(outcome: Outcome, fitted: Fitted) -> float:
+    """`update_fit`, for Python to call."""
+    return update_fit(outcome, fitted)

@@ -143,7 +143,7 @@ def _set_link(x: Predictors, offset: Floats, link: Floats, members: Any, state: 
     keep_short()
     _copy(offset, link)
     for a in range(state.members):
-        member = members[a]
+        member = members[members[a].by_column]
         if member.value != 0:
             add_column(link[member.group], member.value, x, member.column)
     state.work += len(x.values) / len(x.starts) * (2 * state.members + state.candidates)
@@ -155,7 +155,10 @@ def _set_scores(
     x: Predictors, residual: Floats, coefficients: Any, members: Any, candidates: Ints, state: Any
 ) -> None:
     for a in range(state.members + state.candidates):
-        c = members[a].coefficient if a < state.members else candidates[a - state.members]
+        if a < state.members:
+            c = members[members[a].by_column].coefficient
+        else:
+            c = candidates[a - state.members]
         own = coefficients[c]
         own.score = column_dot(x, own.column, residual[own.group])
 

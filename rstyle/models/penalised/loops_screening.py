@@ -23,6 +23,7 @@ def _excess(own: Any, l1: float) -> Any:
 @helper
 def admit(coefficients: Any, members: Any, candidates: Ints, state: Any) -> int:
     """Move candidates that want to leave zero into the working set; return how many must wait."""
+    keep_short()
     wanting, largest = 0, 0.0
     for i in range(state.candidates):
         excess = _excess(coefficients[candidates[i]], state.l1)
@@ -39,7 +40,11 @@ def admit(coefficients: Any, members: Any, candidates: Ints, state: Any) -> int:
             member = members[state.members]
             member.coefficient, member.group, member.column = c, own.group, own.column
             member.lower, member.upper, member.l2 = own.lower, own.upper, state.l2 * own.ridge
-            own.is_member = 1
+            own.is_member, turn = 1, state.members
+            while turn and members[members[turn - 1].by_column].column > own.column:
+                members[turn].by_column = members[turn - 1].by_column
+                turn -= 1
+            members[turn].by_column = state.members
             state.members += 1
             wanting -= 1
         else:

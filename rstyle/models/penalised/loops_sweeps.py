@@ -7,8 +7,8 @@ import math
 from typing import Any
 
 from ...core.arithmetic import Floats, Ints
-from .arrays import Fitted, Outcome, Predictors
-from .loops_data import compiled, helper, shrunk, update_fit
+from .arrays import Predictors
+from .loops_data import compiled, helper, shrunk
 from .loops_lanes import LANES, load, spread, store
 
 
@@ -52,12 +52,6 @@ def column_dots(out: Floats, x: Predictors, columns: Ints, vectors: Floats) -> N
     for a in range(len(columns)):
         values, rows = _column(x, columns[a])
         store(out, a, _dot(values, rows, vectors))
-
-
-@compiled
-def refit(outcome: Outcome, fitted: Fitted) -> float:
-    """Set the means and residuals from the link, and return half the mean deviance."""
-    return update_fit(outcome, fitted)
 
 
 @compiled

@@ -1,8 +1,13 @@
 """The main solver: room for the compiled Newton loops, and the calls that drive them."""
 
+import threading
+from contextlib import ExitStack
+from typing import Any
+
 import numpy as np
 
 from ...core.arithmetic import Floats
+from ...core.loading import without_collection
 from ...core.threads import stop_if_abandoned
 from ...output.progress import Progress
 from .arrays import (
@@ -24,6 +29,8 @@ from .stepping import NEVER, Ending
 
 INFINITE = 1e150  # A strength that holds every penalised coefficient at zero.
 _NULL_TOLERANCE = 1e-26
+_LEAST_THINNED, _LEAST_STRIDE = 2000, 5
+_loading, _is_loaded = threading.Lock(), threading.Event()
 
 
 class NewtonSolver:
@@ -86,6 +93,8 @@ class NewtonSolver:
 
     def solve(self, l1: Floats, l2: Floats, ending: Ending) -> Path:
         """The fits at these falling strengths, as far as `ending` allows."""
+        if ending is NEVER:  # Otherwise the path starts at the fit of the intercept alone.
+            self._start_from_some_rows(l1[:1], l2[0])
         path, is_crowded = self._follow(l1, l2, ending, self._problem.tolerance, self._progress)
         if is_crowded:
             from .sweeps import continue_path
@@ -94,11 +103,32 @@ class NewtonSolver:
             path = joined([path, *rest])
         return path
 
+    def _start_from_some_rows(self, l1: Floats, l2: float) -> None:
+        """On tall data, take the first and longest Newton steps on a fraction of the rows."""
+        from .loops_data import refit
+
+        problem = self._problem
+        family, _, weights, offset, _ = problem.outcome
+        stride = len(weights) // max(_LEAST_THINNED, 100 * len(self._coefficients))
+        if stride < _LEAST_STRIDE or family == GAUSSIAN or not problem.predictors.dense:
+            return
+        if weights[::stride].sum() < 0.5 / stride:  # They do not stand for the rest.
+            return
+        rough = NewtonSolver(problem.thinned(stride, l2), None)
+        path, is_crowded = rough._follow(l1, np.ones(1), NEVER, rough._problem.tolerance, None)
+        self._fitted.link[:] = path.dense(problem.width)[0] @ problem.x.T + offset
+        if is_crowded or not refit(problem.outcome, self._fitted) < self.null_loss:
+            return
+        count = rough._states["members"][0]
+        self._members[:count] = rough._members[:count]
+        self._members["value"][count:] = 0
+        self._coefficients["is_member"] = rough._coefficients["is_member"]
+        self._states[["members", "candidates", "hessian_rows", "factor_rows"]] = count, 0, 0, 0
+        self._states["wasted"] = np.inf
+
     def _follow(
         self, l1: Floats, l2: Floats, ending: Ending, tolerance: float, progress: Progress | None
     ) -> tuple[Path, bool]:
-        from .loops_newton import follow_path
-
         problem, state = self._problem, self._states[0]
         schedule = Schedule(l1, l2, np.zeros(len(l1)), np.zeros((len(l1), len(self._members))))
         state["step"] = state["iteration"] = state["evaluated"] = 0
@@ -106,7 +136,7 @@ class NewtonSolver:
         while status in (PAUSED, WANTS_HESSIAN):
             stop_if_abandoned()
             done = state["step"]
-            status = follow_path(
+            status = _follow_path(
                 *(problem.predictors, problem.outcome, schedule, ending, self._fitted, self._model),
                 *(self._coefficients, self._members, self._candidates),
                 *(self._frozen_mean, self._checked, self._states, tolerance),
@@ -129,6 +159,18 @@ class NewtonSolver:
         counts = int(state["passes"]), int(state["unconverged"])
         path = Path(used, values, schedule.losses[:fits], float(state["null_loss"]), *counts)
         return path, status == CROWDED
+
+
+def _follow_path(*arguments: Any) -> int:
+    """Call the compiled loop. Collecting garbage would slow its first call, which loads Numba."""
+    with ExitStack() as first_call:
+        if not _is_loaded.is_set():
+            first_call.enter_context(_loading)
+            first_call.enter_context(without_collection())
+            first_call.callback(_is_loaded.set)
+        from .loops_newton import follow_path
+
+        return int(follow_path(*arguments))
 
 
 def _room(problem: Problem) -> int:

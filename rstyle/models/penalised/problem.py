@@ -12,6 +12,7 @@ from .arrays import BINOMIAL, GAUSSIAN, POISSON, Fitted, Outcome, Penalty, Predi
 from .sample import Sample
 
 TOLERANCE = 1e-17
+_ROUGH_TOLERANCE = 1e-5
 
 
 @record
@@ -77,6 +78,19 @@ class Problem:
         rows = x.indices.astype(np.int32, copy=False).view(np.uint32)
         return Predictors(_native(x.data), _native(rows), x.indptr.astype(np.int64), False)
 
+    def thinned(self, stride: int, l2: float) -> "Problem":
+        """Every `stride`th row of a dense problem, to be solved with an l2 of 1 in place of `l2`.
+
+        One row's worth of ridge is added, since so few rows may separate the classes.
+        """
+        family, *by_row, _ = self.outcome
+        y, weights, offset = (array[..., ::stride].copy() for array in by_row)
+        weights /= weights.sum()
+        outcome = Outcome(family, y, weights, offset, _saturated(family, y, weights))
+        ridge = l2 * self.penalty.ridge + self.penalty.size**2 / len(weights)
+        x = np.asfortranarray(self.x[::stride])
+        return Problem(x, outcome, self.penalty._replace(ridge=ridge), _ROUGH_TOLERANCE)
+
     def new_fit(self) -> Fitted:
         """Room for one fit."""
         return Fitted(*aligned(3, *self.outcome.y.shape))
@@ -115,7 +129,10 @@ def _moments(x: Any, weights: Floats) -> tuple[Floats, Floats]:
     is_dense = isinstance(x, np.ndarray)
     if is_dense:
         ones = x[:, 0]
-        mean_squares = np.einsum("ij,ij,i->j", x, x, weights)
+        if (weights == weights[0]).all():  # Several times quicker.
+            mean_squares = weights[0] * np.einsum("ij,ij->j", x, x)
+        else:
+            mean_squares = np.einsum("ij,ij,i->j", x, x, weights)
     else:
         ones = np.ones(len(weights))
         mean_squares = weights @ type(x)((x.data**2, x.indices, x.indptr), x.shape)
@@ -128,7 +145,7 @@ def _moments(x: Any, weights: Floats) -> tuple[Floats, Floats]:
 
 
 def _saturated(family: int, y: Floats, weights: Floats) -> float:
-    if family == GAUSSIAN:
+    if family == GAUSSIAN or (family != POISSON and ((y == 0) | (y == 1)).all()):
         return 0.0
     terms = xlogy(y, y).sum(axis=0)
     if family == POISSON:

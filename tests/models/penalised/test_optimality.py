@@ -128,3 +128,21 @@ def test_a_hessian_made_in_tiles_is_the_one_made_by_rows(family):
     )
     assert worst_violation(tiled, x, y, **arguments) < 1e-7
     assert tiled.npasses <= by_rows.npasses + 3  # A wrong Hessian would only take longer.
+
+
+@pytest.mark.parametrize("family", FAMILIES[1:])
+@pytest.mark.parametrize("outlier", [0, 300])
+def test_a_start_from_some_rows_ends_at_the_same_optimum(family, outlier, monkeypatch):
+    rng = np.random.default_rng(4)
+    x = rng.normal(size=(12_000, 5))
+    x[:, 4] = rng.random(len(x)) < 0.002
+    y = response(rng, x, family)
+    x[1, 0] += outlier  # In a row that the start does not see.
+    for arguments in [{"lambda_": [0.01, 0.001]}, {"lambda_": 1e-5, "alpha": 0.1}]:
+        started = glmnet(x, y, family, **arguments)
+        with monkeypatch.context() as patch:
+            patch.setattr(newton, "_LEAST_STRIDE", len(x))
+            cold = glmnet(x, y, family, **arguments)
+        assert worst_violation(started, x, y, **arguments) < 1e-7
+        np.testing.assert_allclose(started.dev_ratio, cold.dev_ratio, rtol=1e-8)
+        assert outlier or started.npasses < cold.npasses
