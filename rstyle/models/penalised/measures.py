@@ -4,7 +4,8 @@ import numpy as np
 from scipy.special import xlogy
 
 from ...core.arithmetic import Floats
-from .arrays import BINOMIAL, GAUSSIAN, MULTINOMIAL, POISSON
+from ...core.errors import warn
+from .arrays import BINOMIAL, FAMILIES, GAUSSIAN, MULTINOMIAL, POISSON
 from .response import class_of, class_shares, mean_of
 
 _LEAST_PROBABILITY = 1e-5
@@ -17,6 +18,25 @@ MEASURES = {
     POISSON: {"deviance": "Poisson Deviance", **_ERRORS},
     MULTINOMIAL: {"deviance": "Multinomial Deviance", **_CLASS, **_ERRORS},
 }
+
+
+def choose_measure(measure: str, grouped: bool, family: int, per_fold: float) -> tuple[str, bool]:
+    """The measure, and whether to average by fold, after glmnet's substitutions."""
+    available = list(MEASURES[family])
+    if measure not in available:
+        if measure != "default":
+            warn(
+                f"The {FAMILIES[family]} family has the measures {', '.join(available)}, "
+                f"so {available[0]} is used in place of {measure}."
+            )
+        measure = available[0]
+    if measure == "auc" and per_fold < 10:
+        warn("Folds of under 10 rows are too small for auc, so deviance is used. Use fewer folds.")
+        measure = "deviance"
+    if grouped and per_fold < 3:
+        warn("Folds have under 3 rows, so the standard errors are by row: grouped=False.")
+        grouped = False
+    return measure, grouped or measure == "auc"
 
 
 def row_errors(measure: str, family: int, y: Floats, link: Floats) -> Floats:

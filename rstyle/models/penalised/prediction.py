@@ -1,14 +1,25 @@
-"""What both kinds of model do with a path: warn about it, and predict new rows from it."""
+"""Using a fitted path: warning about it, reading it at any λ, and predicting new rows from it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from numbers import Real
 
 import numpy as np
+import pandas as pd
 
 from ...core.arithmetic import Floats
 from ...core.errors import warn
 from ...core.memory import check_memory
 from ...core.threads import parallel_map, spans
+from ...core.vectors import level_text
+from ...frames.labels import labelled_matrix
+from ...output.progress import Progress
 from .arrays import BINOMIAL, MULTINOMIAL
+from .fit import Fit, Plan, glmnet_path
 from .inputs import NewRows
-from .path import Path
+from .path import Path, joined
+from .response import class_of
+from .sample import Sample
 
 _BLOCK_CELLS = 1 << 20
 
@@ -22,6 +33,27 @@ def warn_if_unsettled(path: Path, family: int) -> None:
         )
     elif path.unconverged:
         warn(f"The solver stopped short of the optimum at {path.unconverged} of the penalties.")
+
+
+def fits_at(sample: Sample, rows: int, plan: Plan, fit: Fit, wanted: Floats, exact: bool) -> Path:
+    """The fits at the `wanted` λ: solved if `exact` or outside the path, and else interpolated."""
+    lambdas, path, _ = fit
+    outside = (wanted > lambdas[0] * (1 + 1e-12)) | (wanted < lambdas[-1] * (1 - 1e-12))
+    is_solved = ~np.isin(wanted, lambdas) if exact else outside
+    found = path.interpolated(lambdas, wanted)
+    if is_solved.any():
+        # Passing through some of the path's own λ keeps each step short.
+        new, stones = wanted[is_solved], lambdas[::5]
+        rising = np.union1d(new, stones[stones > new.min()])
+        plan = replace(plan, lambdas=rising[::-1].copy(), pmax=sample.x.shape[1])
+        with Progress("glmnet", plan.length, "λ") as progress:
+            solved = glmnet_path(sample, rows, plan, progress).path
+        warn_if_unsettled(solved, sample.family)
+        order = np.arange(len(wanted))
+        order[is_solved] = len(wanted) + len(rising) - 1 - rising.searchsorted(new)
+        found = joined([found, solved]).take(order)
+    used = found.values.any(axis=(0, 1)) | (found.columns == 0)
+    return replace(found, columns=found.columns[used], values=found.values[:, :, used])
 
 
 def link_of(path: Path, rows: NewRows) -> Floats:
@@ -47,3 +79,31 @@ def link_of(path: Path, rows: NewRows) -> Floats:
     if rows.offset is not None:
         link += rows.offset.T[:, None, :]
     return link
+
+
+class ClassName(str):
+    """Text that equals the number or logical that it spells, as in R's ``predicted == y``.
+
+    A factor would compare so too, but glmnet's classes are text, and print and tabulate as text.
+    """
+
+    __slots__ = ()
+    __hash__ = str.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return super().__eq__(level_text(other) if isinstance(other, Real | np.bool_) else other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
+def class_table(
+    link: Floats, classes: Sequence[str], rows: pd.Index | None, columns: list[str]
+) -> pd.DataFrame:
+    """The likeliest class of each row at each fit, or None for NA."""
+    names = np.array([*map(ClassName, classes), None], dtype=object)
+    codes = labelled_matrix(class_of(link), rows, columns)
+    # Without the dtype, pandas would make its own strings of them.
+    table = pd.DataFrame(names[codes.to_numpy()], codes.index, codes.columns, dtype=object)
+    table.attrs = codes.attrs
+    return table

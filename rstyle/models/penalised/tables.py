@@ -51,6 +51,7 @@ def with_fitted(variables: Variables, newdata: Any, fitted: pd.DataFrame) -> pd.
         table = pd.DataFrame(values, fitted.index, variables.labels)
     names = [f".fitted.{name}" for name in label_texts(fitted.columns)]
     names = names if len(names) > 1 else [".fitted"]
-    table = table.assign(**{name: fitted.iloc[:, j].array for j, name in enumerate(names)})
+    columns = [column.set_axis(table.index) for _, column in fitted.items()]
+    table = table.assign(**dict(zip(names, columns, strict=True)))
     table.attrs = {}
     return table

@@ -1,4 +1,4 @@
-"""The printouts of the penalised models."""
+"""glmnet's printouts, and a plain table of numbers."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,12 +9,10 @@ from ...core.arithmetic import Floats, Ints, r_round, signif, zapsmall
 from ...core.vectors import Vector
 from ...formula.call import Call
 from ...output.layout import grid
-from ...output.numbers import format_number, format_numbers
+from ...output.numbers import format_numbers
 from ...output.printable import printing_digits
-from ...output.values import matrix_text, vector_text
+from ...output.values import matrix_text
 from .folds import Curve
-
-_PATH_ROWS_SHOWN = 20
 
 
 def _glmnet_call(call: Call) -> str:
@@ -60,32 +58,3 @@ def table_text(columns: Mapping[str, Any], rows: Sequence[str] | None, digits: i
     vectors = [Vector("double", np.asarray(column, dtype=float)) for column in columns.values()]
     rows = rows or [str(row + 1) for row in range(len(vectors[0]))]
     return matrix_text(vectors, rows, list(columns), digits=digits)
-
-
-def abridged_table(columns: Mapping[str, Any], digits: int) -> str:
-    """As `table_text`, with only some evenly spaced rows of a long table."""
-    count = len(next(iter(columns.values())))
-    if count <= _PATH_ROWS_SHOWN:
-        return table_text(columns, None, digits)
-    shown = np.linspace(0, count - 1, _PATH_ROWS_SHOWN // 2).round().astype(int)
-    part = {name: np.asarray(column)[shown] for name, column in columns.items()}
-    table = table_text(part, [str(row + 1) for row in shown], digits)
-    return f"{table}({len(shown)} of {count} rows; `summary` shows all)\n"
-
-
-def textbook_heading(
-    call: Call, objective: str, penalties: Mapping[str, float], digits: int
-) -> str:
-    """The call, what was minimised, and the penalties of a single fit."""
-    values = "".join(f", {name} = {format_number(v, digits)}" for name, v in penalties.items())
-    return f"\nCall:\n{call.text()}\n\nMinimises {objective}{values}\n"
-
-
-def coefficients_text(names: Sequence[str], values: Floats, digits: int) -> str:
-    """One fit's coefficients."""
-    return "\nCoefficients:\n" + vector_text(Vector("double", values), names, digits=digits)
-
-
-def statistics_text(statistics: Mapping[str, float], digits: int) -> str:
-    """A line for each of one fit's statistics."""
-    return "".join(f"{name}: {format_number(v, digits)}\n" for name, v in statistics.items())

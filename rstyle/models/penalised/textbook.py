@@ -21,7 +21,7 @@ from .prediction import warn_if_unsettled
 from .problem import Rules
 from .response import check_classes
 from .textbook_fit import cross_validate, solve
-from .textbook_model import Method, Penalised
+from .textbook_result import Method, Penalised
 
 _RIDGE = Method("ridge", GAUSSIAN, "RSS + lambda * sum(b^2)", None, "lambda_")
 _RIDGE_TOWARD = _RIDGE._replace(objective="RSS + lambda * sum((b - toward)^2)")

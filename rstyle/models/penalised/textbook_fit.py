@@ -16,8 +16,8 @@ from .fit import choose_solver, entry_strength
 from .folds import Curve, Folds, validation_curve
 from .path import Path
 from .problem import Rules, make_problem
-from .response import mean_of
-from .sample import Sample
+from .response import Response, mean_of
+from .sample import Sample, make_sample
 from .spectral import thin_svd
 from .stepping import NEVER
 
@@ -83,6 +83,15 @@ def _grids(sample: Sample, rules: Rules, rows: int) -> tuple[Floats, Floats]:
     l1_bottom = l1_top * (1e-2 if rows < problem.width else 1e-4)
     l1_bottom *= np.sqrt(curvatures.min() / curvatures.max())
     return np.geomspace(l1_top, l1_bottom, _GRID), np.geomspace(l2_top, l2_bottom, _GRID)
+
+
+def null_deviance(family: int, response: Response, offset: Floats | None, intercept: bool) -> float:
+    """The deviance of the offset, with an unpenalised intercept or without."""
+    y, weights, *_ = response
+    sample = make_sample(family, y.T[:, :0], y, weights, offset, intercept)
+    rules = Rules(False, "free" if intercept else "none")
+    null = solve(sample, rules, np.zeros(1), np.zeros(1), None)
+    return 2 * float(sample.weights.sum()) * null.null_loss
 
 
 def effective_df(sample: Sample, rules: Rules, path: Path, l1: Floats, l2: Floats) -> Floats:

@@ -48,6 +48,16 @@ def test_new_columns_are_matched_by_name():
         predict(fit, X.drop(columns="wt"))
 
 
+def test_predicted_classes_are_text_that_matches_numbers():
+    y = np.repeat([1, 1.5, 2], 10)
+    x = np.column_stack([y, np.arange(30) % 2])
+    predicted = predict(glmnet(x, y, "multinomial"), x, s=[0.01, 0.02], type="class")
+    assert predicted.iloc[::10, 0].tolist() == ["1", "1.5", "2"]
+    assert (predicted == y[:, None]).all(axis=None)
+    assert (y == predicted.iloc[:, 1].to_numpy()).all()
+    assert not (predicted.iloc[:, 0] != y).any()
+
+
 def test_rows_with_an_na_stay_as_na():
     new = CARS.head(3).assign(wt=[2, np.nan, 3], qsec=[np.nan, 17, 17])
     assert predict(glmnet(X, Y), new, s=2).iloc[:, 0].isna().tolist() == [False, True, False]

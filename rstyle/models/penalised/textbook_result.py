@@ -1,4 +1,4 @@
-"""The result of `ridge`, `lasso`, `elastic_net` and `logistic`, and its summary."""
+"""The result of `ridge`, `lasso`, `elastic_net` and `logistic`."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -18,7 +18,7 @@ from ...formula.design import Design
 from ...frames.labels import labelled_matrix
 from ...output.numbers import format_number
 from ...output.printable import Printable, printing_digits
-from . import tables, text
+from . import tables
 from .arrays import GAUSSIAN
 from .inputs import Variables
 from .measures import MEASURES
@@ -26,21 +26,15 @@ from .path import Path
 from .prediction import link_of
 from .problem import Rules, make_problem
 from .response import Response, class_of, mean_of
-from .sample import Sample, make_sample
-from .textbook_fit import Validation, effective_df, solve
+from .sample import Sample
+from .textbook_fit import Validation, effective_df, null_deviance
+from .textbook_summary import PenalisedSummary
+from .textbook_text import Heading, fit_text, outline_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _SYMBOLS = {"lambda": "λ", "lambda1": "λ₁", "lambda2": "λ₂", "gamma": "γ"}
-_STATISTICS = {
-    "nonzero": "Non-zero coefficients, the intercept aside",
-    "df": "Effective degrees of freedom",
-    "rss": "Residual sum of squares",
-    "r.squared": "R-squared",
-    "deviance": "Deviance",
-    "dev.ratio": "Share of the null deviance explained",
-}
 
 
 class Method(NamedTuple):
@@ -175,18 +169,10 @@ class Penalised(Printable):
         names = (
             ("rss", "r.squared") if self._method.family == GAUSSIAN else ("deviance", "dev.ratio")
         )
-        null = self._null_deviance()
+        offset, intercept = self._design.frame.offset, self._design.encoding.intercept
+        null = null_deviance(self._method.family, self._response, offset, intercept)
         explained = 1 - self._deviances / null if null else np.full(len(df), np.nan)
         return {"nonzero": self._path.df, "df": df, names[0]: self._deviances, names[1]: explained}
-
-    def _null_deviance(self) -> float:
-        """That of the unpenalised intercept, if the formula has one, and the offset."""
-        (y, weights, *_), offset = self._response, self._design.frame.offset
-        intercept = self._design.encoding.intercept
-        sample = make_sample(self._method.family, y.T[:, :0], y, weights, offset, intercept)
-        rules = Rules(False, "free" if intercept else "none")
-        null = solve(sample, rules, np.zeros(1), np.zeros(1), None)
-        return 2 * float(sample.weights.sum()) * null.null_loss
 
     @public
     def predict(self, newdata: Any = None, type: str = "link") -> Any:
@@ -229,21 +215,14 @@ class Penalised(Printable):
         y = self._design.rows.padded(self._response.y[0]).to_numpy()
         return (y[:, None] if self._is_path else y) - fitted
 
-    def _heading(self, digits: int) -> str:
+    @property
+    def _heading(self) -> Heading:
         single = {} if self._is_path else {name: v.item() for name, v in self._penalties.items()}
-        lines = text.textbook_heading(self.call, self._method.objective, single, digits)
-        if self._response.classes is not None:
-            first, second = self._response.classes
-            lines += f"The model is of the log odds of {second} against {first}.\n"
-        if self._rules.standardize:
-            lines += "The penalty is on the coefficients of standardised columns.\n"
-        if self._validation is not None:
-            mean, error, best, *_ = self._validation.curve
-            measure = (
-                f"{format_number(mean[best], digits)} (SE {format_number(error[best], digits)})"
-            )
-            lines += f"Chosen by cross-validation, with {self._measure.lower()} {measure}.\n"
-        return lines
+        curve = None if self._validation is None else self._validation.curve
+        return Heading(
+            *(self.call, self._method.objective, single, self._response.classes),
+            *(self._rules.standardize, self._measure, curve),
+        )
 
     @property
     def _measure(self) -> str:
@@ -255,15 +234,15 @@ class Penalised(Printable):
         if self._is_path:
             name = "rss" if self._method.family == GAUSSIAN else "deviance"
             outline = self._penalties | {"nonzero": self._path.df, name: self._deviances}
-            return f"{self._heading(digits)}\n{text.abridged_table(outline, digits)}\n"
+            return outline_text(self._heading, outline, digits)
         names = self._design.encoding.column_names
-        return (
-            f"{self._heading(digits)}{text.coefficients_text(names, self._estimates[0], digits)}\n"
-        )
+        return fit_text(self._heading, names, self._estimates[0], digits)
 
-    def summary(self) -> "PenalisedSummary":
+    def summary(self) -> PenalisedSummary:
         """The coefficients, with the degrees of freedom and the fit at each penalty."""
-        return PenalisedSummary(self)
+        return PenalisedSummary(
+            self.coefficients, self.glance(), self._heading, self._design.rows.omitted
+        )
 
     def tidy(self) -> pd.DataFrame:
         """A row for each term: term and estimate, and on a path the step and its penalties."""
@@ -316,39 +295,3 @@ class Penalised(Printable):
         if len(slopes) == 1:
             return plot.one_fit(slopes[0], self._variables.labels, what, titles, ax)
         return plot.textbook_paths(along, slopes, self._variables.labels, what, label, titles, ax)
-
-
-@record
-class PenalisedSummary(Printable):
-    """A penalised fit's `coefficients`, and the `statistics` of each of its penalties."""
-
-    _model: Penalised
-
-    @property
-    def coefficients(self) -> Any:
-        """The model's coefficients."""
-        return self._model.coefficients
-
-    def coef(self) -> Any:
-        """The model's coefficients."""
-        return self.coefficients
-
-    @property
-    def statistics(self) -> pd.DataFrame:
-        """The model's `glance`."""
-        return self._model.glance()
-
-    def format(self, digits: int | None = None) -> str:
-        """The printout. Shrunken estimates are biased, so it has no standard errors."""
-        model, digits = self._model, printing_digits(digits, 3, 3)
-        rows = model._design.rows
-        omitted = f" ({rows.omitted} deleted due to missingness)" if rows.omitted else ""
-        footer = f"Observations: {model.nobs}{omitted}\n\n"
-        if model._is_path:
-            table = text.table_text(model._penalties | model._statistics, None, digits)
-            return f"{model._heading(digits)}\n{table}\n{footer}"
-        names = model._design.encoding.column_names
-        table = text.table_text({"Estimate": model._estimates[0]}, names, digits)
-        statistics = {_STATISTICS[name]: v.item() for name, v in model._statistics.items()}
-        lines = text.statistics_text(statistics, digits)
-        return f"{model._heading(digits)}\nCoefficients:\n{table}\n{lines}{footer}"
