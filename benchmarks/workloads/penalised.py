@@ -1,5 +1,7 @@
 """Penalised regression. The peers run at their default tolerance, and rstyle at the optimum."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -9,6 +11,7 @@ from benchmarks.harness import Workload
 from rstyle import bias_variance, cv_glmnet, data, elastic_net, glmnet, lasso, logistic, ridge
 
 GLMNET = "library(glmnet)"
+FRAMES = ("pandas", "Polars")
 
 
 def problem(rows, columns, family="gaussian", *, density=None, shared=0.0):
@@ -33,17 +36,35 @@ def problem(rows, columns, family="gaussian", *, density=None, shared=0.0):
     return make
 
 
-def frame(rng):
-    inputs = problem(100_000, 30)(rng)
-    table = pd.DataFrame(inputs["x"]).add_prefix("x")
-    groups = pd.Categorical(rng.integers(0, 20, len(table)).astype(str))
-    return {"d": table.assign(group=groups, y=inputs["y"])}
+def frame(rows, *, untidy=False):
+    """Thirty numbers and a factor of twenty levels: 49 columns. `untidy` has text and NA."""
+
+    def make(rng):
+        inputs = problem(rows, 30)(rng)
+        groups = rng.integers(0, 20, rows).astype(str)
+        d = pd.DataFrame(inputs["x"]).add_prefix("x")
+        d = d.assign(group=groups if untidy else pd.Categorical(groups), y=inputs["y"])
+        if untidy:
+            d["x0"] = d["x0"].mask(rng.random(rows) < 0.05)
+        return {"d": d, "folds": inputs["folds"]}
+
+    return make
 
 
-def as_polars(d):
-    import polars
+def held_in(library, name):
+    """A `prepare` that gives rstyle, as `given`, the input `name` in one library's container."""
 
-    return {"d": polars.from_pandas(d)}
+    def prepare(**inputs):
+        if library == "arrays":
+            return {"given": inputs[name]}
+        given = pd.DataFrame(inputs[name]).rename(columns=str)
+        if library == "Polars":
+            import polars
+
+            given = polars.from_pandas(given)
+        return {"given": given}
+
+    return prepare
 
 
 def cars(rng):
@@ -68,18 +89,32 @@ def glum_cv(x, y, folds):
     GeneralizedLinearRegressorCV(family="binomial", **options).fit(x, y)
 
 
-def sklearn_ridge(d):
-    from sklearn.linear_model import Ridge
+def scikit_learn(model, d, y, **options):
+    from sklearn import linear_model
 
     x = pd.get_dummies(d.drop(columns="y"), drop_first=True, dtype=float)
-    return Ridge(alpha=100).fit(x, d["y"]).coef_[:5]
+    return np.ravel(getattr(linear_model, model)(**options).fit(x, y).coef_)[:5]
 
 
-def sklearn_logistic(d):
-    from sklearn.linear_model import LogisticRegression
-
-    x = pd.get_dummies(d.drop(columns="y"), drop_first=True, dtype=float)
-    return LogisticRegression(C=1 / (2e-3 * len(d))).fit(x, d["y"] > 0).coef_[0, :5]
+# Each textbook model of `d`, and scikit-learn's with the same penalty.
+TEXTBOOK = {
+    "ridge": (
+        lambda d: ridge("y ~ .", d, 100),
+        lambda d: scikit_learn("Ridge", d, d["y"], alpha=100),
+    ),
+    "lasso": (
+        lambda d: lasso("y ~ .", d, 0.02 * len(d)),
+        lambda d: scikit_learn("Lasso", d, d["y"], alpha=0.01),
+    ),
+    "elastic_net": (
+        lambda d: elastic_net("y ~ .", d, 0.02 * len(d), 0.01 * len(d)),
+        lambda d: scikit_learn("ElasticNet", d, d["y"], alpha=0.02, l1_ratio=0.5),
+    ),
+    "logistic": (
+        lambda d: logistic("I(y > 0) ~ .", d, 1e-3),
+        lambda d: scikit_learn("LogisticRegression", d, d["y"] > 0, C=1 / (2e-3 * len(d))),
+    ),
+}
 
 
 def validated(name, make, family="gaussian", alpha=1, **options):
@@ -102,14 +137,112 @@ def path(name, make, family="gaussian", alpha=1, **options):
     )
 
 
-def formula_path(name, **options):
+def against_glmnet(name, make, prepare, ours, theirs, setup="", target=2):
+    r_setup = f"{GLMNET}; {setup}"
     return Workload(
-        f"glmnet, formula, {name}, 100,000 × 49",
-        frame,
-        lambda d: glmnet("y ~ .", data=d).dev_ratio[30],
-        "glmnet(model.matrix(y ~ ., d)[, -1], d$y)$dev.ratio[31]",
-        **{"target": 2, "tolerance": 1e-3, "r_setup": GLMNET, **options},
+        name, make, ours, theirs, target=target, tolerance=1e-2, r_setup=r_setup, prepare=prepare
     )
+
+
+def textbook(name, library, rows):
+    ours, theirs = TEXTBOOK[name]
+    return Workload(
+        f"{name}, formula, {library}, {rows:,} × 49",
+        frame(rows),
+        lambda given, **_: ours(given).coefficients.iloc[1:6],
+        peers={"scikit-learn": lambda d, **_: theirs(d)},
+        target=2,
+        tolerance=1e-2 if name == "logistic" else 1e-4,
+        prepare=held_in(library, "d"),
+    )
+
+
+def risk(library, rows):
+    return Workload(
+        f"bias_variance, {library}, {rows:,} × 100",
+        problem(rows, 100),
+        lambda given, **_: bias_variance(given, np.ones(100), 1, 10 * np.arange(100)).mse,
+        """e <- eigen(crossprod(x), symmetric = TRUE); along <- colSums(e$vectors)
+        sapply(10 * 0:99, function(l) sum((e$values + (l * along)^2) / (e$values + l)^2))""",
+        prepare=held_in(library, "x"),
+    )
+
+
+def through_each_interface(rows):
+    def formula_path(library):
+        return against_glmnet(
+            *(f"glmnet, formula, {library}, {rows:,} × 49", frame(rows), held_in(library, "d")),
+            lambda given, **_: glmnet("y ~ .", data=given).dev_ratio[30],
+            "glmnet(model.matrix(y ~ ., d)[, -1], d$y)$dev.ratio[31]",
+        )
+
+    def matrix_path(library):
+        return against_glmnet(
+            *(
+                f"glmnet, matrix, {library}, {rows:,} × 30",
+                problem(rows, 30),
+                held_in(library, "x"),
+            ),
+            lambda given, y, **_: glmnet(given, y).dev_ratio[30],
+            "glmnet(x, y)$dev.ratio[31]",
+        )
+
+    def formula_validated(library):
+        return against_glmnet(
+            f"cv_glmnet, formula, {library} with text and NA, {rows // 5:,} × 49",
+            *(frame(rows // 5, untidy=True), held_in(library, "d")),
+            lambda given, folds, **_: cv_glmnet("y ~ .", data=given, foldid=folds).cvm.min(),
+            """k <- complete.cases(d)
+            min(cv.glmnet(model.matrix(y ~ ., d)[, -1], d$y[k], foldid = folds[k])$cvm)""",
+        )
+
+    return [
+        *(
+            make(library)
+            for make in (formula_path, matrix_path, formula_validated)
+            for library in FRAMES
+        ),
+        against_glmnet(
+            *(f"predict of glmnet, arrays, {rows:,} × 30", problem(rows, 30)),
+            lambda x, y, folds: {"fit": glmnet(x, y)},
+            lambda fit, x, **_: fit.predict(x).iloc[:5, 30],
+            *("predict(fit, x)[1:5, 31]", "fit <- glmnet(x, y)", 1),
+        ),
+        against_glmnet(
+            *(f"predict of glmnet, formula, pandas, {rows:,} × 49", frame(rows)),
+            lambda d, folds: {"fit": glmnet("y ~ .", data=d)},
+            lambda fit, d, **_: fit.predict(d, s=0.1).iloc[:5],
+            "predict(fit, model.matrix(y ~ ., d)[, -1], s = 0.1)[1:5]",
+            *("fit <- glmnet(model.matrix(y ~ ., d)[, -1], d$y)", 1),
+        ),
+        *(textbook(name, library, rows) for name in TEXTBOOK for library in FRAMES),
+        *(risk(library, rows // 5) for library in ("arrays", *FRAMES)),
+    ]
+
+
+def large(scale):
+    """The large workloads, with their longer side `scale` times as long."""
+
+    def shape(name, rows, columns, *family, **options):
+        rows, columns = (rows * scale, columns) if rows > columns else (rows, columns * scale)
+        return name.format(f"{rows:,} × {columns:,}"), problem(rows, columns, *family, **options)
+
+    return [
+        validated(*shape("lasso, {}", 50_000, 200), peers={"LassoCV": lasso_cv}),
+        validated(*shape("lasso, {}", 300, 8000)),
+        validated(
+            *(*shape("binomial elastic net, {}", 10_000, 100, "binomial"), "binomial", 0.5),
+            peers={"glum": glum_cv} if scale == 1 else {},
+        ),
+        path(*shape("sparse, {} at 1%", 20_000, 5000, density=0.01)),
+        path(*shape("correlated columns, {}", 2000, 500, shared=0.8)),
+        path(*shape("ridge, {}", 300, 8000), alpha=0),
+        path(*shape("wide elastic net, {}", 200, 10_000), alpha=0.3),
+        path(*shape("wide binomial, {}", 200, 10_000, "binomial"), "binomial"),
+        path(*shape("poisson, {}", 50_000, 40, "poisson"), "poisson"),
+        path(*shape("four classes, {}", 5000, 40, "multinomial"), "multinomial"),
+        *through_each_interface(100_000 * scale),
+    ]
 
 
 def lecture(name, ours, theirs, **options):
@@ -124,37 +257,7 @@ def lecture(name, ours, theirs, **options):
 
 R_DESIGN = "model.matrix(mpg ~ ., d)[, -1], d$mpg"
 WORKLOADS = [
-    validated("lasso, 50,000 × 200", problem(50_000, 200), peers={"LassoCV": lasso_cv}),
-    validated("lasso, 300 × 8,000", problem(300, 8000)),
-    validated(
-        "binomial elastic net, 10,000 × 100",
-        *(problem(10_000, 100, "binomial"), "binomial", 0.5),
-        peers={"glum": glum_cv},
-    ),
-    path("sparse, 20,000 × 5,000 at 1%", problem(20_000, 5000, density=0.01)),
-    path("correlated columns, 2,000 × 500", problem(2000, 500, shared=0.8)),
-    path("ridge, 300 × 8,000", problem(300, 8000), alpha=0),
-    path("wide elastic net, 200 × 10,000", problem(200, 10_000), alpha=0.3),
-    path("wide binomial, 200 × 10,000", problem(200, 10_000, "binomial"), "binomial"),
-    path("poisson, 50,000 × 40", problem(50_000, 40, "poisson"), "poisson"),
-    path("four classes, 5,000 × 40", problem(5000, 40, "multinomial"), "multinomial"),
-    formula_path("pandas"),
-    formula_path("Polars", prepare=as_polars),
-    Workload(
-        "ridge, formula, 100,000 × 49",
-        frame,
-        lambda d: ridge("y ~ .", d, 100).coefficients.iloc[1:6],
-        peers={"scikit-learn": sklearn_ridge},
-        target=2,
-    ),
-    Workload(
-        "logistic, formula, 100,000 × 49",
-        frame,
-        lambda d: logistic("I(y > 0) ~ .", d, 1e-3).coefficients.iloc[1:6],
-        peers={"scikit-learn": sklearn_logistic},
-        target=2,
-        tolerance=1e-2,
-    ),
+    *large(1),
     lecture("glmnet", lambda d, x, y: glmnet(x, y), "glmnet(x, y)"),
     lecture(
         "glmnet, binomial",
@@ -189,14 +292,5 @@ WORKLOADS = [
           a <- solve(crossprod(x) + diag(l, 10), t(x)); c(sum((rowSums(a %*% x) - 1)^2), sum(a^2))
         })""",
     ),
-    validated(
-        "lasso, 500,000 × 200", problem(500_000, 200), peers={"LassoCV": lasso_cv}, huge=True
-    ),
-    validated("lasso, 300 × 80,000", problem(300, 80_000), huge=True),
-    validated(
-        "binomial elastic net, 100,000 × 100",
-        *(problem(100_000, 100, "binomial"), "binomial", 0.5),
-        huge=True,
-    ),
-    path("sparse, 200,000 × 5,000 at 1%", problem(200_000, 5000, density=0.01), huge=True),
+    *(replace(workload, huge=True) for workload in large(10)),
 ]

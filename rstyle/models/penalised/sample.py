@@ -11,7 +11,7 @@ from ...core.arithmetic import Bools, Floats
 from ...core.errors import LimitError
 from ...core.memory import check_memory
 from ...core.records import record
-from ...core.threads import parallel_map, spans
+from ...core.threads import parallel_map, serial_blas, spans
 from .arrays import GAUSSIAN, aligned
 
 _BLOCK_CELLS = 1 << 18
@@ -94,6 +94,7 @@ class Sample:
         return replace(self, x=x, y=y, weights=weights, offset=np.zeros((1, rows)))
 
 
+@serial_blas()
 def _square_root(products: Floats) -> Floats | None:
     """Rows with these cross-products, or None if the columns are too near collinear to trust it."""
     from scipy.linalg.lapack import dpstrf
@@ -115,6 +116,7 @@ def _check_size(values: Floats, what: str) -> None:
         )
 
 
+@serial_blas()
 def make_sample(
     family: int,
     x: Any,

@@ -94,6 +94,7 @@ def null_deviance(family: int, response: Response, offset: Floats | None, interc
     return 2 * float(sample.weights.sum()) * null.null_loss
 
 
+@serial_blas()
 def effective_df(sample: Sample, rules: Rules, path: Path, l1: Floats, l2: Floats) -> Floats:
     """The trace of each fit's hat matrix on the columns in use (Zou, Hastie and Tibshirani 2007).
 
