@@ -17,7 +17,7 @@ from ...output.printable import Printable, printing_digits
 from . import tables, text
 from .arguments import penalties, per_column
 from .inputs import Variables
-from .spectral import thin_svd
+from .spectral import right_svd
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -92,7 +92,7 @@ def bias_variance(x: Any, beta: Any, sigma: float, lambda_: Any) -> BiasVariance
         raise InputError("`beta` must be finite.")
     sigma, lambdas = check_number("sigma", sigma, at_least=0), penalties(lambda_, "lambda_")
     with serial_blas():
-        _, singular, right = thin_svd(matrix.values)
+        singular, right = right_svd(matrix.values)
         along = right @ truth
         unseen = float(np.sum((truth - along @ right) ** 2)) if len(along) < len(truth) else 0.0
     denominators = singular**2 + lambdas[:, None]

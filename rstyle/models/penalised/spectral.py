@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.arithmetic import EPSILON, Floats
+from ...core.threads import parallel_map, spans
 from ...output.progress import Progress
 from .arrays import GAUSSIAN, Penalty
 from .newton import NewtonSolver
@@ -13,6 +14,28 @@ from .problem import Problem
 from .stepping import Ending, path_has_ended
 
 _SMALL = 100_000  # Cells.
+_BLOCK_ROWS = 5000
+
+
+def _is_tall(x: Floats) -> bool:
+    """Whether the cross-products' eigenvectors come several times quicker than the SVD."""
+    return x.size > _SMALL and len(x) > 2 * x.shape[1] > 2
+
+
+def _eigen_of_products(x: Floats) -> tuple[Floats, Floats]:
+    """The falling eigenvalues of XᵀX, and its eigenvectors as rows."""
+    blocks = spans(len(x), max(_BLOCK_ROWS, 4 * x.shape[1]))
+    values, vectors = np.linalg.eigh(sum(parallel_map(lambda rows: x[rows].T @ x[rows], blocks)))
+    return values[::-1], vectors.T[::-1].copy()
+
+
+def right_svd(x: Floats) -> tuple[Floats, Floats]:
+    """The d and Vᵀ of `thin_svd`, without the cost of U where the columns are far from aliased."""
+    if _is_tall(x):
+        squares, right = _eigen_of_products(x)
+        if squares[-1] > 1e-4 * squares[0]:
+            return np.sqrt(squares), right
+    return thin_svd(x)[1:]
 
 
 def thin_svd(x: Floats) -> tuple[Floats, Floats, Floats]:
@@ -20,15 +43,14 @@ def thin_svd(x: Floats) -> tuple[Floats, Floats, Floats]:
     if x.shape[0] < x.shape[1]:  # LAPACK is much quicker on a tall matrix.
         right, singular, left = thin_svd(x.T)
         return left.T, singular, right.T
-    if x.size > _SMALL and len(x) > 2 * x.shape[1] > 2:
-        # The cross-products' eigenvectors are several times quicker, and do if no value is small.
-        right = np.linalg.eigh(x.T @ x)[1].T[::-1]
+    if _is_tall(x):  # The eigenvectors do if no value is small.
+        right = _eigen_of_products(x)[1]
         left = x @ right.T
         singular = np.sqrt(np.einsum("ij,ij->j", left, left))
         rank = np.count_nonzero(singular > 1e-3 * singular[0])
         if (singular[rank:] <= 1e-13 * singular[0]).all():
             left[:, :rank] /= singular[:rank]
-            return left[:, :rank], singular[:rank], np.ascontiguousarray(right[:rank])
+            return left[:, :rank], singular[:rank], right[:rank]
     left, singular, right = np.linalg.svd(x, full_matrices=False)
     rank = np.count_nonzero(singular > 10 * EPSILON * np.sqrt(len(x)) * singular.max(initial=0))
     return left[:, :rank], singular[:rank], right[:rank]

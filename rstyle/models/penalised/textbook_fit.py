@@ -18,7 +18,7 @@ from .path import Path
 from .problem import Rules, make_problem
 from .response import Response, mean_of
 from .sample import Sample, make_sample
-from .spectral import thin_svd
+from .spectral import right_svd
 from .stepping import NEVER
 
 _GRID = 100
@@ -115,6 +115,6 @@ def effective_df(sample: Sample, rules: Rules, path: Path, l1: Floats, l2: Float
             x, ones = root * sample.x[:, used], root * sample.x[:, :1]
             if free:
                 x -= ones @ (ones.T @ x) / (ones.T @ ones)
-            known, squares = used, thin_svd(x / np.sqrt(problem.penalty.ridge[used]))[1] ** 2
+            known, squares = used, right_svd(x / np.sqrt(problem.penalty.ridge[used]))[0] ** 2
         result[step] = free + (squares / (squares + l2[step])).sum()
     return result

@@ -185,3 +185,12 @@ def test_components_leave_out_the_rows_that_the_generics_pad():
     fit = ridge("Ozone ~ Wind", air, 1, na_action="na.exclude")
     assert_allclose(fit.fitted_values + fit.residuals, air.Ozone.dropna().astype(float))
     assert len(fit.fitted()) == len(fit.get_residuals()) == len(air)
+
+
+@pytest.mark.parametrize("noise", [1, 1e-4])
+def test_the_risk_of_a_tall_design_is_that_of_its_triangular_factor(noise):
+    x = np.random.default_rng(1).normal(size=(12_000, 10))
+    x[:, 9] = x[:, 0] + noise * x[:, 9]
+    arguments = np.arange(10), 2, [0, 1, 1e4]
+    tall, square = bias_variance(x, *arguments), bias_variance(np.linalg.qr(x, "r"), *arguments)
+    assert_allclose(tall.tidy(), square.tidy(), rtol=1e-9)
