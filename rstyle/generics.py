@@ -4,13 +4,15 @@ Where a component has the generic's name, as ``fit.residuals`` does, the method 
 The methods' docstrings list the options.
 """
 
+import inspect
 from collections.abc import Callable
+from functools import partial
 from typing import Any, ParamSpec, Protocol, TypeVar
 
 from .core.checks import shown
-from .core.errors import InputTypeError
+from .core.errors import InputTypeError, RStyleError
 from .core.factor_array import Factor
-from .core.public import is_ours
+from .core.public import is_ours, unknown_argument
 from .frames import summaries
 from .frames.counts import Table
 from .graphics import base as graphics
@@ -37,7 +39,25 @@ def method_of(model: object, name: str) -> Callable[..., Any]:
     else:
         raise InputTypeError(f"{name}() has no method for {shown(model)}.")
     found = getattr(model, attribute)
-    return found if callable(found) else lambda: found
+    return partial(_call, name, found if callable(found) else lambda: found)
+
+
+def _call(name: str, method: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Call a method; if the arguments do not fit it, say so in the generic's name."""
+    try:
+        return method(*args, **kwargs)
+    except RStyleError:
+        raise
+    except TypeError:
+        signature = inspect.signature(method)
+        try:
+            signature.bind(*args, **kwargs)
+        except TypeError as error:
+            known = frozenset(signature.parameters)
+            for unknown in sorted(kwargs.keys() - known):
+                raise unknown_argument(name, unknown, known) from None
+            raise InputTypeError(f"{name}() of this model: {error}.") from None
+        raise
 
 
 def summary(x: Any, /, *args: Any, **kwargs: Any) -> Any:

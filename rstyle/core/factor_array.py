@@ -26,6 +26,9 @@ def _by_level(method: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
 class Factor(pd.Categorical):
     """A Categorical of text levels, which numbers and logicals match as they do in R."""
 
+    # Above pandas' own arrays, so that a nullable one on the left leaves the comparison to us.
+    __pandas_priority__ = pd.Categorical.__pandas_priority__ + 1
+
     __eq__ = _by_level(pd.Categorical.__eq__)
     __ne__ = _by_level(pd.Categorical.__ne__)
     __lt__ = _by_level(pd.Categorical.__lt__)

@@ -282,6 +282,8 @@ def _mathematical(function: np.ufunc) -> Callable[[Value], Value]:
 
 def cbind(values: list[Value], names: list[str]) -> Matrix:
     """R's ``cbind``. A vector's column takes its name from `names`."""
+    if not values:
+        raise FormulaError("it needs at least one column")
     rows = common_length(*values)
     blocks = [v.values if isinstance(v, Matrix) else _as_numeric_column(v) for v in values]
     labels = [
@@ -292,7 +294,7 @@ def cbind(values: list[Value], names: list[str]) -> Matrix:
         )
     ]
     full = [np.broadcast_to(block, (rows, block.shape[1])) for block in blocks]
-    return Matrix(np.hstack([np.empty((rows, 0)), *full]), labels if any(labels) else None)
+    return Matrix(np.hstack(full), labels if any(labels) else None)
 
 
 def _as_numeric_column(column: Vector) -> Floats:

@@ -76,7 +76,11 @@ def _convert(node: Any, depth: int) -> Expr:
         return Apply(
             _convert(node.args[0], depth + 1), () if empty else arguments, symbol == "index"
         )
-    peers = [other for other in PRECEDENCE if PRECEDENCE[other] == PRECEDENCE[symbol]]
+    peers = [
+        other
+        for other in PRECEDENCE
+        if PRECEDENCE[other] == PRECEDENCE[symbol] and not other.startswith("prefix")
+    ]
     operands, operators = _flattened(node, (symbol,) if symbol == "$" else peers)
     return Chain(tuple(_convert(operand, depth + 1) for operand in operands), tuple(operators))
 

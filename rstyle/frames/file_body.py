@@ -233,7 +233,12 @@ class Body:
                 return columns
         for _, cells in replace(self, na_strings=())._frame(text, set()).items():
             empty &= np.asarray(cells == "")
-        return [column[~empty] for column in columns]
+        return [self._whole_again(column[~empty], j) for j, column in enumerate(columns)]
+
+    def _whole_again(self, column: pd.Series, j: int) -> pd.Series:
+        """Integers that only an empty row's NA had made floats."""
+        is_whole = column.dtype.kind == "f" and self.looks_whole(j) and (column % 1 == 0).all()
+        return column.astype(np.int64) if is_whole else column
 
 
 def checked_rows(rows: Iterable[Record], width: int, quote: str, fill: bool) -> Iterator[Record]:

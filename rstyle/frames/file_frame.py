@@ -13,6 +13,7 @@ from ..core.errors import InputError, suggestion, warn
 from ..core.names import make_names
 from ..core.vectors import Vector
 from .building import column_array, frame_of_arrays
+from .cell_dates import as_dates
 from .cell_types import converted, converted_to, stray_cell, whole_numbers
 from .factors import to_factor
 from .file_body import Body
@@ -66,7 +67,7 @@ def typed_column(
         if column.is_text:
             _warn_of_stray(column, body.marks[0], name)
     elif kind == "Date":
-        column = _dates(column, name)
+        column = as_dates(column, name)
     elif kind in ("numeric", "integer", "logical"):
         column = converted_to(kind, column, body.marks, name)
     if kind == "factor" or (factors and kind is None and column.is_text):
@@ -90,17 +91,6 @@ def _warn_of_stray(column: Vector, dec: str, name: str) -> None:
             f"`{name}` is read as text, because {stray!r:.40} is not a plain number. Give a code "
             "for a missing value in `na_strings=`, and save numbers without thousands separators."
         )
-
-
-def _dates(column: Vector, name: str) -> Vector:
-    cells = [cell.replace("/", "-") for cell in column.levels]
-    days = pd.to_datetime([*cells, ""], format="%Y-%m-%d", errors="coerce")
-    for cell, day in zip(column.levels, days, strict=False):
-        if cell and day is pd.NaT:
-            raise InputError(
-                f"`colClasses` makes `{name}` a Date, but {cell!r:.40} is not year-month-day."
-            )
-    return as_vector(days, name).take(column.values)
 
 
 def assembled(

@@ -92,7 +92,7 @@ def decoded(file: Any, encoding: str) -> str:
         line = raw.count(b"\n", 0, error.start) + 1
         raise InputError(
             f"Line {line} is not {encoding} text. Give the file's encoding with `fileEncoding=`, "
-            'such as "cp1252" for Excel on Windows, or "UTF-16".'
+            'such as "cp1252" for Excel on Windows, or "UTF-16". Save a workbook as CSV first.'
         ) from None
 
 
@@ -101,7 +101,7 @@ def skipped(text: str, lines: int) -> tuple[str, int]:
     if "\0" in text:
         raise InputError(
             "The file is not UTF-8 text: it has a NUL byte. If it is text, give its encoding with "
-            '`fileEncoding=`, such as "UTF-16LE".'
+            '`fileEncoding=`, such as "UTF-16LE". Save a workbook as CSV first.'
         )
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..core.errors import InputError
+from ..core.errors import InputError, suggestion
 from ..core.vectors import Vector, level_text
 
 
@@ -74,6 +74,18 @@ def common_index(indexes: dict[str, pd.Index | None]) -> pd.Index | None:
                 "`.to_numpy()` to pair them by position."
             )
     return known[0][1] if known else None
+
+
+def by_name(argument: str, given: Any, names: Sequence[str] | None) -> Any:
+    """A named Series in the order of `names`. Anything else pairs by position, and is unchanged."""
+    if not isinstance(given, pd.Series) or names is None or is_automatic(given.index):
+        return given
+    places = {name: place for place, name in enumerate(label_texts(given.index))}
+    for name in names:
+        if name not in places:
+            hint = suggestion(name, places) or " Use `.to_numpy()` to pair them by position."
+            raise InputError(f"`{argument}` has no value for `{name}`.{hint}")
+    return given.iloc[[places[name] for name in names]]
 
 
 def index_of(x: object) -> pd.Index | None:

@@ -3,15 +3,14 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ..core.arithmetic import Floats, column_scaling
 from ..core.coercion import as_floats, as_vector
-from ..core.errors import InputError, suggestion
+from ..core.errors import InputError
 from ..core.public import public
-from ..core.vectors import Matrix, Vector
+from ..core.vectors import Vector
 from .columns import is_frame
-from .labels import is_automatic, label_texts, labelled_like, labelled_matrix
+from .labels import by_name, is_automatic, labelled_like, labelled_matrix
 from .matrices import read_matrix
 
 
@@ -31,17 +30,6 @@ def scaling(values: Floats, center: Any, scale: Any) -> tuple[Floats, Floats]:
     return np.array([pair[0] for pair in pairs]), np.array([pair[1] for pair in pairs])
 
 
-def _by_column(given: Any, matrix: Matrix, name: str) -> Any:
-    """A Series of numbers that are named by column, in the matrix's order."""
-    if not isinstance(given, pd.Series) or matrix.columns is None or is_automatic(given.index):
-        return given
-    named = dict(zip(label_texts(given.index), as_floats(given, name).tolist(), strict=True))
-    for column in matrix.columns:
-        if column not in named:
-            raise InputError(f"`{name}` has no value for `{column}`.{suggestion(column, named)}")
-    return [named[column] for column in matrix.columns]
-
-
 @public
 def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
     """Centre each column on its mean and divide it by its standard deviation.
@@ -54,7 +42,9 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
     """
     matrix = read_matrix(x, "x")
     centres, divisors = scaling(
-        matrix.values, _by_column(center, matrix, "center"), _by_column(scale, matrix, "scale")
+        matrix.values,
+        by_name("center", center, matrix.columns),
+        by_name("scale", scale, matrix.columns),
     )
     with np.errstate(divide="ignore", invalid="ignore"):
         values = matrix.values - centres

@@ -48,8 +48,14 @@ class Marks:
         check_number("lwd", self.lwd, at_least=0)
 
 
-def _variables(x: Any, y: Any, data: Any, subset: Any = None) -> tuple[Variables, Any]:
+def _variables(
+    x: Any, y: Any, data: Any, marks: Marks, subset: Any = None
+) -> tuple[Variables, Any]:
     """The named variables to plot, horizontal first, and the rows of the data that they cover."""
+    given = {"x": x, "y": y, "data": data, **vars(marks)}
+    indexes = {name: index for name, v in given.items() if (index := index_of(v)) is not None}
+    rows = len(next(iter(indexes.values()), ()))
+    common_index({name: index for name, index in indexes.items() if len(index) == rows})
     if isinstance(x, str):
         frame = build_frame(make_recipe(x, y if data is None else data, subset=subset))
         order = [*frame.terms.used, *[0] * frame.terms.has_response]
@@ -68,7 +74,6 @@ def _variables(x: Any, y: Any, data: Any, subset: Any = None) -> tuple[Variables
     found = [(_label(a), as_vector(a.value, str(a.name))) for a in typed]
     if y is not None:
         check_length("y", len(found[1][1]), len(found[0][1]), "`x`")
-        common_index({"x": index_of(x), "y": index_of(y)})
     return found, None
 
 
@@ -123,7 +128,7 @@ def plot(
     )
     if isinstance(x, Table):
         return draw.bars(x, marks, frame, ax)
-    variables, rows = _variables(x, y, data, subset)
+    variables, rows = _variables(x, y, data, marks, subset)
     if len(variables) == 1 and variables[0][1].is_text:
         return draw.bars(table(variables[0][1], dnn=variables[0][0]), marks, frame, ax)
     if len(variables) > 2:
@@ -138,7 +143,7 @@ def _limits(name: str, limits: Any) -> tuple[float, float] | None:
 def _add(x: Any, y: Any, data: Any, marks: Marks, ax: Axes | None) -> Axes:
     from . import plot as draw
 
-    variables, rows = _variables(x, y, data)
+    variables, rows = _variables(x, y, data, marks)
     return draw.add(_with_index(variables)[:2], marks, rows, ax)
 
 

@@ -44,6 +44,8 @@ def test_a_prefix_operator_binds_after_a_tighter_one():
         ("mpg ~ poly(cyl, 3)", "`degree` must be less than the 3 distinct values"),
         ("mpg ~ log(am)", "`log(am)` is -Inf in row Hornet 4 Drive."),
         ("mpg ~ I(wt + c(1, 2))", "its parts have different lengths, [2, 32]"),
+        ("mpg ~ poly(cbind())", "it needs at least one column"),
+        ("mpg ~ g(~wt ~ 0)", "there is no function `g`"),
         ("mpg ~ eval('1')", "there is no function `eval`"),
         ("mpg ~ np$pi", "There is no column or variable `np$pi`"),
     ],

@@ -169,3 +169,32 @@ def test_numbers_that_are_not_plain_are_named():
 def test_one_word_above_text_could_be_a_title_or_a_header():
     with pytest.raises(RStyleError, match=r"Line 1 has only 'Country'.*`skip=1`"):
         read("Country,,\nFR,Paris,north\nDE,Berlin,east\nIT,Rome,south\n")
+
+
+def test_an_empty_row_leaves_integers_integers():
+    assert_frame_equal(read("a,n\nx,1\n,\ny,2\n"), read("a,n\nx,1\ny,2\n"))
+
+
+@pytest.mark.parametrize(
+    "spelling", ["%Y/%m/%d", "%d.%m.%Y", "%m/%d/%Y", "%d %b %Y", "%B %d, %Y", "%d-%B-%Y"]
+)
+def test_dates_read_alike_in_each_spelling(spelling):
+    days = pd.to_datetime(["2024-01-02", "2024-05-31", None])
+    text = "day;n\n" + "".join(f"{cell};1\n" for cell in days.strftime(spelling).fillna(""))
+    assert read(text, colClasses={"day": "Date"})["day"].tolist() == days.tolist()
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (
+            "01/01/2024\n01/02/2024",
+            "'01/02/2024', which could start with the day or with the month",
+        ),
+        ("2024-01-31\n2024-02-01\n31/01/2024", "'31/01/2024' is not a date"),
+        ("01/02/24", "'01/02/24' is not a date with a four-digit year"),
+    ],
+)
+def test_doubtful_dates_are_named(cells, message):
+    with pytest.raises(RStyleError, match=message):
+        read(f"day\n{cells}\n", colClasses="Date")

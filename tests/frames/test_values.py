@@ -3,7 +3,20 @@ import pickle
 import pandas as pd
 import pytest
 
-from rstyle import RStyleError, augment, data, factor, lm, predict, scale, table
+from rstyle import (
+    RStyleError,
+    augment,
+    data,
+    factor,
+    glance,
+    glm,
+    hatvalues,
+    lm,
+    plot,
+    predict,
+    scale,
+    table,
+)
 
 
 def test_a_factor_still_matches_numbers_after_pandas_has_handled_it():
@@ -24,6 +37,8 @@ def test_augment_puts_each_result_on_its_own_row():
     )
     with pytest.raises(RStyleError, match="index"):
         augment(lm("dist ~ speed", cars), data=cars.sort_values("dist"))
+    with pytest.raises(RStyleError, match="rows of `dist` in another order"):
+        augment(fit, data=cars.sort_values("dist").set_axis(cars.index))
 
 
 @pytest.mark.parametrize(
@@ -33,6 +48,10 @@ def test_augment_puts_each_result_on_its_own_row():
         (lambda d: table(d.vs, d.am) / [18, 14], "rows or with its columns"),
         (lambda d: table(d.vs, usena="ifany"), "no argument 'usena'. Did you mean 'useNA'"),
         (lambda d: scale(d[["hp"]], center=d[["wt"]].mean()), "no value for `hp`"),
+        (lambda d: plot(d.hp, d.wt, col=d.cyl.sort_values()), "`col` and `x` have different"),
+        (lambda d: plot(lm("mpg ~ hp", d), labels_id=d.cyl.sort_values()), "different indexes"),
+        (lambda d: glance(lm("mpg ~ hp", d), conf_int=True), "no argument 'conf_int'"),
+        (lambda d: hatvalues(lm("mpg ~ hp", d), d), "too many positional arguments"),
         (lambda d: lm("mpg ~ C(cyl)", d), "Did you mean 'factor'"),
         (lambda d: lm("d.mpg ~ d.hp"), r"write `d\$mpg`"),
         (lambda d: predict(lm("mpg ~ hp", d), d.iloc[0]), r"\.loc\[\[label\]\]"),
@@ -42,3 +61,16 @@ def test_augment_puts_each_result_on_its_own_row():
 def test_slips_are_named(call, message):
     with pytest.raises(RStyleError, match=message):
         call(data("mtcars"))
+
+
+@pytest.mark.parametrize("dtype", ["Int64", "boolean", "int64[pyarrow]", "float"])
+def test_a_factor_matches_numbers_on_either_side(dtype):
+    am = data("mtcars").am
+    assert (am.astype(dtype) == factor(am)).all()
+    assert (factor(am) == am.astype(dtype)).all()
+
+
+def test_starting_values_go_by_name():
+    cars = data("mtcars")
+    start = glm("am ~ hp + wt", "binomial", cars).coefficients
+    assert glm("am ~ wt + hp", "binomial", cars, start=start).iter == 1

@@ -13,6 +13,7 @@ from ...core.public import public
 from ...formula.call import Call, record_call
 from ...formula.observations import Source
 from ...formula.recipe import Given, row_argument
+from ...frames.labels import by_name
 from ..lm.arguments import check_fit, check_kept, open_source
 from .control import Control, read_control
 from .families import as_family, gaussian
@@ -92,7 +93,7 @@ def fit_call(call: Call, previous: Source | None, **arguments: Any) -> Glm:
 
 
 def _start(start: Any, names: list[str]) -> Floats:
-    values = as_floats(start, "start").copy()
+    values = as_floats(by_name("start", start, names), "start").copy()
     if len(values) != len(names):
         raise InputError(
             f"`start` has {len(values)} values, but there are {len(names)} coefficients: "

@@ -16,12 +16,12 @@ from ...formula.design import Design
 from ...formula.encoding import Encoding
 from ...formula.frame import build_frame
 from ...formula.observations import Block, Observations, Source
+from ...formula.staleness import current_data, has_news, refreshed, warn_of_changed_variables
 from ...formula.syntax import Expr, symbols
 from ...formula.tables import design_table
 from ...formula.terms import Formula, Terms
 from ...formula.updating import in_order, read_update
 from ...output.printable import Printable
-from .staleness import current_data, has_gained, warn_of_changed_variables
 
 
 class FormulaModel(Printable):
@@ -128,11 +128,10 @@ class FormulaModel(Printable):
         the model's own variables have changed, there is a warning, and it keeps their old values.
         """
         call, changes = read_update(self._function, self.call, self.formula, formula, changes)
-        warn_of_changed_variables(self.source.template, self.call, changes)
-        if "data" not in changes and isinstance(self.source, Observations):
-            data = current_data(self.source.design, self.call.argument("data"))
-            if data is not None:  # A dot must not take in the new columns.
-                changes = {"formula": self.formula, "data": data, **changes}
+        if isinstance(self.source, Observations):
+            changes = refreshed(self.source.design, self.call, changes)
+        else:
+            warn_of_changed_variables(self.source.template, self.call, changes)
         return self._fit_again(in_order(call, _parameters(self._function)), changes)
 
     def refit(self, formula: Formula) -> Self:
@@ -141,12 +140,11 @@ class FormulaModel(Printable):
         return self._fit_again(in_order(call, _parameters(self._function)), {"formula": formula})
 
     def _with_columns_for(self, expressions: Iterable[Expr]) -> Self:
-        """The same fit, on the caller's frame if that has since gained a column that is needed."""
-        name, kept = self.call.argument("data"), self.source.template.frame.recipe.data
-        if kept is None or not isinstance(self.source, Observations):
-            return self
-        lacking = {n for expr in expressions for n in symbols(expr) if n not in kept}
-        if not lacking or not has_gained(name, lacking):
+        """The same fit, on the caller's frame if that has a newer column that is needed."""
+        name, needed = self.call.argument("data"), {n for e in expressions for n in symbols(e)}
+        if not isinstance(self.source, Observations) or not has_news(
+            self.source.design, name, needed
+        ):
             return self
         data = current_data(self.source.design, name)
         changes = {"formula": self.formula, "data": data}

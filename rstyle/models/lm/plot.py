@@ -16,7 +16,7 @@ from ...core.checks import check_count, check_flag, check_length, check_number
 from ...core.errors import InputError, warn
 from ...core.records import record
 from ...formula.design import Design
-from ...frames.labels import label_texts
+from ...frames.labels import common_index, index_of, label_texts
 from ...output.figures import GREY, panels
 from ...output.styles import colours, marker_style
 from . import plot_marks as marks
@@ -66,6 +66,7 @@ def diagnostics(
         raise InputError("`which` must name at least one of the panels 1 to 6.")
     captions = [] if caption is None else _listed(caption)
     labels = influence.design.rows.index
+    common_index({"the fit": labels, "labels_id": index_of(labels_id), "col": index_of(col)})
     if labels_id is not None:
         check_length("labels_id", len(_listed(labels_id)), len(labels), "the fit")
         labels = pd.Index(_listed(labels_id))

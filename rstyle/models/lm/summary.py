@@ -18,6 +18,7 @@ from ...output.printable import Printable, printing_digits
 from .anova_table import ratio
 from .regression import Regression
 from .text import lm_summary_text
+from .tidy import term_rows
 
 if TYPE_CHECKING:
     from .result import Lm
@@ -72,6 +73,10 @@ class RegressionSummary(Printable):
     def coef(self) -> pd.DataFrame:
         """The table of coefficients, without the aliased ones."""
         return self.coefficients
+
+    def tidy(self) -> pd.DataFrame:
+        """That table under broom's column names."""
+        return term_rows(self.model.names(complete=False), self.table)
 
     @property
     def aliased(self) -> pd.Series:

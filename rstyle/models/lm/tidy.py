@@ -11,6 +11,7 @@ from ...core.checks import check_flag
 from ...core.errors import InputError
 from ...core.vectors import Vector
 from ...formula.evaluate import Evaluator
+from ...formula.staleness import check_row_order
 from ...formula.syntax import symbols
 from ...frames.building import as_data_frame
 from ...frames.labels import automatic_index, common_index, index_of
@@ -34,7 +35,12 @@ def coefficient_rows(
         values[4:] = model.limits(conf_level).T
     if check_flag("exponentiate", exponentiate):
         values[0], values[4:] = np.exp(values[0]), np.exp(values[4:])
-    columns = {"term": model.names(), **dict(zip(_NUMBERS, values, strict=False))}
+    return term_rows(model.names(), values)
+
+
+def term_rows(terms: list[str], values: Floats) -> pd.DataFrame:
+    """A row for each term, with its estimate, error, statistic, p-value and any limits."""
+    columns = {"term": terms, **dict(zip(_NUMBERS, values, strict=False))}
     return pd.DataFrame(columns, index=automatic_index(values.shape[1]))
 
 
@@ -101,6 +107,7 @@ def training_rows(
     extra = pd.DataFrame(added, copy=False)
     if data is not None and len(frame) == len(rows.data_index):
         common_index({"the model's data": rows.data_index, "data": index_of(data)})
+        check_row_order(influence.design, data, "data")
         if rows.positions is not None:
             places = np.full(len(frame), -1)
             places[rows.positions] = np.arange(len(rows))

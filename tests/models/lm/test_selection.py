@@ -59,8 +59,8 @@ def test_step_gives_a_whole_model_and_leaves_its_start(mtcars, capsys):
     assert callable(start.anova)
 
 
-def test_step_uses_the_data_as_it_was(mtcars):
-    start, upper = lm("mpg ~ 1", mtcars), lm("mpg ~ wt + hp + drat", mtcars)
+def test_step_uses_the_models_own_variables_as_they_were(mtcars):
+    start, upper = lm("mpg ~ wt", mtcars), lm("mpg ~ wt + hp + drat", mtcars)
     mtcars["wt"] = 0.0
     assert step(start, upper, trace=False).terms.labels == ["wt", "hp"]
 

@@ -64,3 +64,11 @@ def test_changed_weights_are_not_passed_over_in_silence():
     with pytest.warns(RStyleWarning, match="`w` has changed"):
         update(fit)
     assert update(fit, weights=w).sigma() == lm("dist ~ speed", cars, weights=w).sigma()
+
+
+def test_step_and_add1_take_a_new_term_as_it_is_now():
+    mtcars = data("mtcars")
+    fit = lm("mpg ~ wt", mtcars)
+    mtcars["hp"] = mtcars["hp"] / 100
+    expected = coef(lm("mpg ~ wt + hp", mtcars))
+    pd.testing.assert_series_equal(coef(fit.step("~ . + hp", trace=0)), expected)

@@ -6,18 +6,19 @@ whatever else has taken that name. A model here keeps its own copy, and compares
 
 from collections.abc import Collection
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...core.errors import RStyleError, warn
-from ...core.public import caller_variables
-from ...core.vectors import Matrix, Vector
-from ...formula.call import Call
-from ...formula.design import Design
-from ...formula.recipe import Given
-from ...formula.syntax import symbols
-from ...frames.columns import Columns, as_columns, as_variable, is_dask, is_frame
+from ..core.errors import InputError, RStyleError, warn
+from ..core.public import caller_variables
+from ..core.vectors import Matrix, Vector
+from ..frames.columns import Columns, as_columns, as_variable, is_dask, is_frame
+from .call import Call
+from .design import Design
+from .recipe import Given
+from .syntax import symbols
 
 
 def warn_of_changed_variables(design: Design, call: Call, replaced: Collection[str]) -> None:
@@ -58,12 +59,43 @@ def current_data(design: Design, name: str | None) -> Columns | None:
     return None
 
 
-def has_gained(name: str | None, columns: set[str]) -> bool:
-    """Whether the caller's frame `name` has any of these columns."""
-    frame = caller_variables().get(name or "")
+def has_news(design: Design, name: str | None, columns: set[str]) -> bool:
+    """Whether the caller's frame `name` has gained or changed any that the fit left out."""
+    kept, frame = design.frame.recipe.data, caller_variables().get(name or "")
+    if kept is None or not is_frame(frame) or not (columns := columns - _columns_read(design)):
+        return False
     with suppress(RStyleError):
-        return is_frame(frame) and not columns.isdisjoint(as_columns(frame).names)
+        now = as_columns(frame)
+        return any(c not in kept or not _are_equal(kept[c], now[c]) for c in columns if c in now)
     return False
+
+
+def refreshed(design: Design, call: Call, changes: dict[str, Any]) -> dict[str, Any]:
+    """The `changes` of an ``update``, with the caller's frame as it is now if that is safe."""
+    warn_of_changed_variables(design, call, changes)
+    data = None if "data" in changes else current_data(design, call.argument("data"))
+    if data is None:
+        return changes
+    # The formula is spelt out, since a dot must not take in new columns.
+    return {"formula": design.frame.terms.formula, "data": data, **changes}
+
+
+def check_row_order(design: Design, data: Any, name: str) -> None:
+    """Refuse the model's own data with its rows in another order, which its labels may not show."""
+    kept, now = design.frame.recipe.data, as_columns(data, name)
+    if kept is None or now.rows != kept.rows:
+        return
+    for column in sorted(_columns_read(design).intersection(now.names)):
+        old, new = kept[column], now[column]
+        if isinstance(old, Matrix) or isinstance(new, Matrix) or old.is_text or new.is_text:
+            continue
+        if not _are_equal(old, new) and np.array_equal(
+            np.sort(old.floats()), np.sort(new.floats()), equal_nan=True
+        ):
+            raise InputError(
+                f"`{name}` has the rows of `{column}` in another order than the model's data. "
+                "Give them in the old order, or use `newdata=`."
+            )
 
 
 def _columns_read(design: Design) -> set[str]:
