@@ -22,6 +22,8 @@ from tests.reference import R_ERROR, r_literal, run_r
 COUNT = 200
 DIGITS = 1e-5
 OPTIMAL = 1e-7
+CURVE = ("cvm", "cvsd", "index")
+ROUNDED = "rounding ended R's path, so only its fits were compared"
 VALIDATION = ("type_measure", "nfolds", "grouped", "alignment")
 MEASURES = {
     "gaussian": ["mse", "mae", "deviance"],
@@ -233,14 +235,28 @@ def difference_from(output, function, arguments, number):
         return (None, "both refused") if R_ERROR in output else (f"rstyle refused: {error}", None)
     if R_ERROR in output:
         return output, None
-    theirs = json.loads(output)
+    theirs, reason = json.loads(output), None
     if theirs["unreached"]:
         difference = unfinished_difference((function, arguments, number), ours, theirs)
         return difference, "R ran out of passes, so the optimality conditions checked the rest"
     if ended_by_rounding(ours, theirs):
-        difference = first_difference(first_fits(ours, len(theirs["lambda"])), theirs)
-        return difference, "rounding ended R's path, so only its fits were compared"
-    return first_difference(ours, theirs), None
+        ours, reason = first_fits(ours, len(theirs["lambda"])), ROUNDED
+    difference = first_difference(ours, theirs)
+    if difference and difference.startswith(CURVE):
+        differences, reasons = zip(*by_fold(function, arguments, number), strict=True)
+        if ROUNDED in reasons:
+            rest = first_difference({k: v for k, v in ours.items() if k not in CURVE}, theirs)
+            reason = "rounding ended a fold's path in R, so the folds' fits stood for the curve"
+            return next(filter(None, [rest, *differences]), None), reason
+    return difference, reason
+
+
+def by_fold(function, arguments, number):
+    """The comparison of the fit without each fold."""
+    parts = [part for _, part in every_path(function, arguments, number)[1:]]
+    outputs = run_r([r_program(glmnet, part, number) for part in parts])
+    pairs = zip(outputs, parts, strict=True)
+    return [difference_from(output, glmnet, part, number) for output, part in pairs]
 
 
 def run(rng, count):

@@ -56,6 +56,14 @@ def thin_svd(x: Floats) -> tuple[Floats, Floats, Floats]:
     return left[:, :rank], singular[:rank], right[:rank]
 
 
+def _ended(path: Path, ending: Ending, family: int) -> Path:
+    """As much of a path as `ending` allows."""
+    for step, df in enumerate(path.df.tolist()):
+        if path_has_ended(ending, family, path.losses, step, path.null_loss, df):
+            return path.take(slice(step + 1))
+    return path
+
+
 class RidgeSolver:
     """Gaussian ridge in closed form, on what the unpenalised columns leave of the others."""
 
@@ -100,10 +108,7 @@ class RidgeSolver:
         values[:, 0, self._shrunk] = shrunk / self._units
         values[:, 0, self._free] = self._on_free[:, -1] - shrunk @ self._on_free[:, :-1].T
         path = Path(np.arange(self._problem.width), values, losses, self.null_loss, 1)
-        for step, df in enumerate(path.df.tolist()):
-            if path_has_ended(ending, GAUSSIAN, losses, step, self.null_loss, df):
-                return path.take(slice(step + 1))
-        return path
+        return _ended(path, ending, GAUSSIAN)
 
 
 class RotatedSolver:
@@ -114,7 +119,7 @@ class RotatedSolver:
     """
 
     def __init__(self, problem: Problem, progress: Progress | None) -> None:
-        self._width = problem.width
+        self._width, self._family = problem.width, problem.outcome.family
         is_shrunk = problem.usable & (problem.penalty.ridge > 0)
         is_shrunk[0] = False
         self._shrunk = is_shrunk.nonzero()[0]
@@ -149,4 +154,5 @@ class RotatedSolver:
         """The fits at the strengths `l2`, as far as `ending` allows; `l1` is all zero."""
         path = self._inner.solve(l1, l2, ending)
         values = self._turned_back(path.dense(self._inner_width), 1 / self._units)
-        return replace(path, columns=np.arange(self._width), values=values)
+        path = replace(path, columns=np.arange(self._width), values=values)
+        return _ended(path, ending, self._family)  # `dfmax` counts the original columns.
