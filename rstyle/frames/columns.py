@@ -13,7 +13,7 @@ from ..core.vectors import Matrix, Vector, level_text
 from .labels import automatic_index, common_index, index_of, is_automatic, label_texts
 
 PANDAS_VERSION = tuple(map(int, pd.__version__.split(".")[:2]))
-_COPIES_ON_WRITE = PANDAS_VERSION >= (3, 0)
+COPIES_ON_WRITE = PANDAS_VERSION >= (3, 0)
 
 
 class Columns:
@@ -84,7 +84,7 @@ def as_columns(data: object, name: str = "data", *, snapshot: bool = False) -> C
     if isinstance(data, Columns):
         return data
     if isinstance(data, pd.DataFrame):
-        frame = data.copy(deep=not _COPIES_ON_WRITE) if snapshot else data
+        frame = data.copy(deep=not COPIES_ON_WRITE) if snapshot else data
         labels = frame.columns
         return Columns(frame, labels.tolist(), label_texts(labels), len(frame.index), frame.index)
     if isinstance(data, Mapping):

@@ -179,8 +179,16 @@ def droplevels(x: Any) -> Any:
         result = x.copy()
         for position, dtype in enumerate(x.dtypes):
             if isinstance(dtype, pd.CategoricalDtype):
-                result.isetitem(position, x.iloc[:, position].array.remove_unused_categories())
+                result.isetitem(position, _without_unused(x.iloc[:, position].array))
         return result
     if isinstance(getattr(x, "dtype", None), pd.CategoricalDtype):
-        return getattr(x, "cat", x).remove_unused_categories()
+        dropped = _without_unused(getattr(x, "array", x))
+        return pd.Series(dropped, x.index, name=x.name) if isinstance(x, pd.Series) else dropped
     raise InputTypeError(f"`x` must be a factor or a pandas DataFrame, not {shown(x)}.")
+
+
+def _without_unused(array: Any) -> Any:
+    """pandas' own method sorts the codes to find the used ones."""
+    used = np.zeros(len(array.categories) + 1, dtype=bool)
+    used[array.codes] = True
+    return array.copy() if used[:-1].all() else array.set_categories(array.categories[used[:-1]])

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import asdict
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from ...core.public import public
 from ...core.records import record
 from ...formula.call import Call
 from ...formula.observations import Block, Source
+from ...frames.components import sealed
 from ...output.printable import printing_digits
 from ..lm.decomposition import reflected
 from ..lm.likelihood import LogLik
@@ -37,6 +38,7 @@ from .summary import GlmSummary
 from .text import glm_text
 
 
+@sealed("residuals", "fitted_values", "linear_predictors")
 @record
 class Glm(GlmAnalysis):
     """A generalised linear model. Its attributes are R's components."""
@@ -105,17 +107,17 @@ class Glm(GlmAnalysis):
             return 1.0
         return self.fit.pearson / self.df_residual if self.df_residual else math.nan
 
-    @property
+    @cached_property
     def residuals(self) -> Any:
         """The working residuals of the rows that were used."""
         return self.source.per_row(self.fit.irls.at.working_residuals)
 
-    @property
+    @cached_property
     def fitted_values(self) -> Any:
         """The fitted means of the rows that were used."""
         return self.source.per_row(self.fit.irls.at.mu)
 
-    @property
+    @cached_property
     def linear_predictors(self) -> Any:
         """The linear predictor of the rows that were used."""
         return self.source.per_row(self.fit.irls.at.eta)
@@ -143,7 +145,7 @@ class Glm(GlmAnalysis):
 
     def fitted(self) -> Any:
         """The fitted means."""
-        return self.source.per_row(self.fit.irls.at.mu, padded=True)
+        return self._padded(self.fit.irls.at.mu, "fitted_values")
 
     def logLik(self) -> LogLik:
         df = self.rank + self.family.estimates_dispersion

@@ -96,6 +96,12 @@ class FormulaModel(Printable):
         """The model frame."""
         return self.model_frame()
 
+    def _padded(self, task: Callable[[Block], Floats], component: str) -> Any:
+        """`task` of each row, with NA for excluded ones; if there are none, the `component`."""
+        if isinstance(self.source, Observations) and not self.source.design.rows.pads:
+            return getattr(self, component)
+        return self.source.per_row(task, padded=True)
+
     def _design(self, what: str) -> Design:
         return self.source.in_memory(what).design
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from ...core.public import public
 from ...core.records import record
 from ...formula.call import Call
 from ...formula.observations import Block, Source
+from ...frames.components import sealed
 from ...output.printable import printing_digits
 from .analysis_single import LmAnalysis
 from .arguments import tail_share
@@ -85,6 +86,7 @@ def response_of(block: Block) -> Floats:
     return block.y
 
 
+@sealed("residuals", "fitted_values")
 @record
 class Lm(LinearModel, LmAnalysis):
     """A linear model. Its attributes are R's components."""
@@ -104,12 +106,12 @@ class Lm(LinearModel, LmAnalysis):
     def dispersion(self) -> float:
         return self.deviance / self.df_residual if self.df_residual else math.nan
 
-    @property
+    @cached_property
     def residuals(self) -> Any:
         """The residuals of the rows that were used."""
         return self.source.per_row(self.fit.block_residuals)
 
-    @property
+    @cached_property
     def fitted_values(self) -> Any:
         """The fitted values of the rows that were used."""
         return self.source.per_row(self.fit.block_fitted)
@@ -127,7 +129,7 @@ class Lm(LinearModel, LmAnalysis):
 
     def fitted(self) -> Any:
         """The fitted values."""
-        return self.source.per_row(self.fit.block_fitted, padded=True)
+        return self._padded(self.fit.block_fitted, "fitted_values")
 
     @public
     def get_residuals(self, type: str = "working") -> Any:
@@ -135,9 +137,9 @@ class Lm(LinearModel, LmAnalysis):
         kind, fit = check_choice("type", type, RESIDUAL_TYPES), self.fit
         if kind == "partial":
             return partial_residuals(self, fit.block_residuals)
-        weighted = kind in ("deviance", "pearson")
-        task = fit.block_weighted_residuals if weighted else fit.block_residuals
-        return self.source.per_row(task, padded=True)
+        if kind in ("deviance", "pearson"):
+            return self.source.per_row(fit.block_weighted_residuals, padded=True)
+        return self._padded(fit.block_residuals, "residuals")
 
     @public
     def summary(self, correlation: bool = False, symbolic_cor: bool = False) -> LmSummary:

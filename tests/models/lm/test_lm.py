@@ -134,3 +134,11 @@ def test_no_new_rows_give_no_predictions():
     iris = data("iris")
     fit = lm("Petal.Width ~ Species", iris)
     assert predict(fit, iris.iloc[:0], interval="confidence").shape == (0, 3)
+
+
+def test_editing_a_component_leaves_the_model_as_it_was():
+    fit = lm("dist ~ speed", data("cars"))
+    before, edited = fit.residuals.tolist(), fit.residuals
+    edited -= 1
+    edited.iloc[0] = 0
+    assert fit.residuals.tolist() == fit.get_residuals().tolist() == before

@@ -1,0 +1,51 @@
+"""Handing out a result's components so that editing one leaves the result as it was."""
+
+from collections.abc import Callable
+from dataclasses import FrozenInstanceError
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from .columns import COPIES_ON_WRITE
+
+Class = TypeVar("Class", bound=type)
+
+
+def sealed(*names: str) -> Callable[[Class], Class]:
+    """Guard these fields and cached properties of a frozen class.
+
+    Each reading gives a pandas object of its own, which is free in pandas 3, or a read-only array.
+    """
+
+    def seal(cls: Class) -> Class:
+        for name in names:
+            setattr(cls, name, _Sealed(name, getattr(vars(cls).get(name), "func", None)))
+        return cls
+
+    return seal
+
+
+class _Sealed:
+    def __init__(self, name: str, compute: Callable[[Any], Any] | None) -> None:
+        self.name, self.compute = name, compute
+        self.__doc__ = compute and compute.__doc__
+
+    def __get__(self, result: Any, owner: type | None = None) -> Any:
+        if result is None:
+            return self
+        kept = vars(result)
+        if self.name not in kept and self.compute is not None:
+            kept[self.name] = self.compute(result)
+        value = kept[self.name]
+        if isinstance(value, pd.Series | pd.DataFrame):
+            return value.copy(deep=not COPIES_ON_WRITE)
+        if isinstance(value, np.ndarray):
+            value = value.view()
+            value.flags.writeable = False
+        return value
+
+    def __set__(self, result: Any, value: Any) -> None:
+        if self.name in vars(result) or self.compute is not None:
+            raise FrozenInstanceError(f"cannot change {self.name!r}")
+        vars(result)[self.name] = value  # A dataclass is setting its field.
