@@ -44,6 +44,8 @@ def row_errors(measure: str, family: int, y: Floats, link: Floats) -> Floats:
     observed, mean = y[:, None, :], mean_of(family, link)
     if measure == "class":  # By the probabilities, which tie where the links are all but zero.
         shares = class_shares(y, max(2, y.shape[1]))
+        if family == MULTINOMIAL:  # Rounding must not choose between classes of equal size.
+            mean = np.minimum(mean, mean.max(axis=2, keepdims=True) - 1e-14)
         return 1 - np.take_along_axis(shares, class_of(mean - 0.5), axis=1)
     if measure != "deviance" or family == GAUSSIAN:
         errors = abs(observed - mean) if measure == "mae" else np.square(observed - mean)

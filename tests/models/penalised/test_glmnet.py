@@ -58,6 +58,19 @@ def test_predicted_classes_are_text_that_matches_numbers():
     assert not (predicted.iloc[:, 0] != y).any()
 
 
+def test_a_fold_predicts_the_first_of_two_classes_that_tie():
+    rng = np.random.default_rng(1)
+    for size in range(9, 30):  # Classes 0 and 2 tie outside fold 3, which has only the first.
+        y = np.tile(np.repeat([0, 1, 2], [size, 8, size]), 3)
+        folds = np.repeat([1, 2, 3], len(y) // 3)
+        y[folds == 3] = np.minimum(y[folds == 3], 1)
+        order = rng.permutation(len(y))
+        arguments = {"lambda_": [9, 8], "foldid": folds[order], "type_measure": "class"}
+        cv = cv_glmnet(rng.normal(size=(len(y), 2)), y[order], family="multinomial", **arguments)
+        called = [np.bincount(y[folds != fold]).argmax() for fold in folds]
+        assert_allclose(cv.cvm, np.mean(y != called))
+
+
 def test_rows_with_an_na_stay_as_na():
     new = CARS.head(3).assign(wt=[2, np.nan, 3], qsec=[np.nan, 17, 17])
     assert predict(glmnet(X, Y), new, s=2).iloc[:, 0].isna().tolist() == [False, True, False]
