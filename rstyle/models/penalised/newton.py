@@ -176,5 +176,8 @@ def _follow_path(*arguments: Any) -> int:
 def _room(problem: Problem) -> int:
     """The largest working set whose Hessian is cheaper to keep than to do without."""
     entries = len(problem.predictors.values) // problem.width
-    least = 1000 if problem.predictors.dense else 200
-    return min(max(entries, least), 2000 if problem.outcome.family == GAUSSIAN else 1200)
+    if problem.predictors.dense:
+        return min(max(entries, 1000), 2000 if problem.outcome.family == GAUSSIAN else 1200)
+    # A sparse Hessian is slow to make, and wasted if the working set then outgrows it.
+    count = problem.classes * problem.width
+    return count if count <= min(entries, 600) else 200
