@@ -60,8 +60,9 @@ for linkage in linkages if np.isfinite(d).all() else []:
 """
 
 
-def _points(rng, tied):
+def _points(rng, tied, large):
     size = int(rng.choice([rng.integers(2, 26), rng.integers(26, 120), rng.integers(120, 700)]))
+    size += 2500 * large  # From which other algorithms take over.
     width = int(rng.choice([1, 2, 2, 3, 4, 5, 9, 40]))
     centres = rng.normal(size=(rng.integers(1, 6), width)) * 2
     x = centres[rng.integers(len(centres), size=size)] + rng.normal(size=(size, width))
@@ -80,8 +81,8 @@ def _points(rng, tied):
     return x
 
 
-def _problem(rng, tied):
-    x = _points(rng, tied)
+def _problem(rng, tied, large):
+    x = _points(rng, tied, large)
     size = len(x)
     variables = {
         "x": x,
@@ -102,4 +103,5 @@ def _problem(rng, tied):
 
 
 def run(rng, count):
-    yield from text_differences([_problem(rng, number % 2) for number in range(count)])
+    problems = [_problem(rng, number % 2, number % 49 == 48) for number in range(count)]
+    yield from text_differences(problems)

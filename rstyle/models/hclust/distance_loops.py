@@ -10,9 +10,8 @@ import numpy as np
 
 from ...core.arithmetic import Floats, Ints
 from ...core.compiling import compiled, inlined, inner
-from .source import BINARY, CANBERRA, EUCLIDEAN, MAXIMUM, MINKOWSKI, STORED, Source
+from .source import BINARY, CANBERRA, EUCLIDEAN, MAXIMUM, MINKOWSKI, STORED, TILE, Source
 
-TILE = 256  # Points whose variables and running totals stay in the first-level cache.
 _BAND = 32
 _TINY = sys.float_info.min
 
@@ -38,8 +37,8 @@ def _raised(value: float, power: float) -> float:
 
 
 @inner
-def _plain_tile(columns: Floats, metric: int, point: int, start: int, totals: Floats) -> None:
-    """Distances from `point` to the points from `start` on, four variables at a time."""
+def total_gaps(columns: Floats, metric: int, point: int, start: int, totals: Floats) -> None:
+    """Distances from `point` to the points from `start` on, but for the Euclidean square root."""
     for k in range(len(totals)):
         totals[k] = 0.0
     odd = len(columns) % 4
@@ -56,6 +55,11 @@ def _plain_tile(columns: Floats, metric: int, point: int, start: int, totals: Fl
             total = _with_gap(metric, total, columns[v + 1, other] - b)
             total = _with_gap(metric, total, columns[v + 2, other] - c)
             totals[k] = _with_gap(metric, total, columns[v + 3, other] - d)
+
+
+@inlined
+def _plain_tile(columns: Floats, metric: int, point: int, start: int, totals: Floats) -> None:
+    total_gaps(columns, metric, point, start, totals)
     if metric == EUCLIDEAN:
         for k in range(len(totals)):
             totals[k] = np.sqrt(totals[k])
@@ -121,10 +125,10 @@ def fill_condensed(source: Source, first: int, stop: int, condensed: Floats, use
 def read_span(source: Source, point: int, start: int, stop: int, row: Floats) -> None:
     """Put the distance from `point` to each point k of a span in ``row[k]``.
 
-    The source is stored or plain.
+    The source is stored or plain. A few cells before the span may be filled too.
     """
     if source.metric != STORED:
-        for tile in range(start, stop, TILE):
+        for tile in range(start & -8, stop, TILE):  # From the start of a cache line.
             totals = row[tile : min(tile + TILE, stop)]
             _plain_tile(source.columns, source.metric, point, tile, totals)
         return
@@ -153,7 +157,7 @@ def add_cluster_totals(
     row, own = scratch[0], scratch[1, : len(totals)]
     for point in range(first, stop):
         read_span(source, point, point + 1, source.size, row)
-        later, theirs = row[point + 1 :], totals[codes[point], point + 1 :]
+        later, theirs = row[point + 1 : source.size], totals[codes[point], point + 1 :]
         for k in range(len(later)):
             theirs[k] += later[k]
         for cluster in range(len(own)):

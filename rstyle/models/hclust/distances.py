@@ -22,7 +22,7 @@ from ...frames.row_names import has_row_names
 from ...output.printable import Printable, printing_digits
 from .fit import condensed_distances, distances_from, square_rows
 from .items import Items
-from .source import BINARY, MANHATTAN, METRICS, MINKOWSKI, STORED, Source, pair_count
+from .source import BINARY, MANHATTAN, METRICS, MINKOWSKI, STORED, Source, aligned_copy, pair_count
 from .text import dist_text
 
 # With up to this many variables, a distance is quicker to compute again than to fetch.
@@ -197,7 +197,7 @@ def dist(
     if not width:
         raise InputError("`x` has no columns.")
     check_room(size)
-    columns = matrix.values.T.copy()
+    columns = aligned_copy(matrix.values.T)
     finite = bool(np.isfinite(columns).all())
     if metric == BINARY and not finite and np.isinf(columns).any():
         warn("treating non-finite values as NA")

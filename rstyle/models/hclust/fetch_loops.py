@@ -7,10 +7,9 @@ import numpy as np
 
 from ...core.arithmetic import Floats, Ints
 from ...core.compiling import compiled
-from .distance_loops import TILE
 from .forest import SHORTLIST, Forest
 from .row_loops import free_row, read_point, replay, take_row
-from .source import Source
+from .source import TILE, Source
 
 
 @compiled
@@ -61,7 +60,7 @@ def fetch_rows(
                     linkage, source, points[first + k], tile, min(tile + TILE, size), band[k]
                 )
         for k in range(count):
-            replay(linkage, forest.steps[:done], sizes[first + k], band[k])
+            replay(linkage, forest.steps[:done], sizes[first + k], band[k, :size])
             stored = forest.rows[rows[first + k] :]
             for place in range(size - done):
                 stored[place] = band[k, place]

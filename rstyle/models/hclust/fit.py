@@ -12,7 +12,8 @@ from ...core.errors import InputError
 from ...core.threads import parallel_map, spans
 from ...output.progress import Progress
 from .forest import SINGLE, WARD_SQUARED, Forest, most_fetched, new_forest
-from .source import MINKOWSKI, Source, pair_count
+from .source import MINKOWSKI, TILE, Source, aligned_copy, aligned_rows, pair_count
+from .ward import ward_by_centroids
 
 Result = TypeVar("Result")
 
@@ -59,7 +60,7 @@ def _over_rows(
 
 def condensed_distances(source: Source) -> Floats:
     """The distances between the points, in R's order: (1, 2), (1, 3), ..., (2, 3), ..."""
-    from .distance_loops import TILE, fill_condensed
+    from .distance_loops import fill_condensed
 
     condensed = np.empty(pair_count(source.size))
     _over_rows(
@@ -97,7 +98,11 @@ def grow_tree(source: Source, linkage: int, sizes: Floats) -> Tree:
     from .loops import arrange
 
     size = source.size
-    found = _by_spanning_tree(source) if linkage == SINGLE and size >= _LARGE else None
+    found = None
+    if size >= _LARGE and linkage == SINGLE:
+        found = _by_spanning_tree(source)
+    elif size >= _LARGE and linkage == WARD_SQUARED and (sizes == 1).all():
+        found = ward_by_centroids(source)
     merge, height = found or _by_agglomeration(source, new_forest(linkage, sizes))
     order, joins = np.empty(size, np.int64), np.empty(size - 1, np.int64)
     arrange(merge, order, joins, np.empty((2, 2 * size), np.int64))
@@ -109,12 +114,13 @@ def _by_spanning_tree(source: Source) -> tuple[Ints, Floats] | None:
     from .spanning_loops import extend_spanning_tree, nodes_of_edges
 
     size = source.size
-    source = source._replace(columns=source.columns.copy())
+    source = source._replace(columns=aligned_copy(source.columns))
     points, links, lengths = np.arange(size), np.zeros(size, np.int64), np.full(size, np.inf)
+    row = aligned_rows(1, size)[0, :size]
     with Progress("hclust", size - 1, "merge") as progress:
         for piece in spans(size - 1, _rows_per_piece(source)):
             if not extend_spanning_tree(
-                source, piece.start, piece.stop, points, links, lengths, np.empty(size)
+                source, piece.start, piece.stop, points, links, lengths, row
             ):
                 return None
             progress.advance(piece.stop - piece.start)
@@ -147,7 +153,7 @@ def _list_points(forest: Forest, source: Source) -> None:
     from .shortlist_loops import list_neighbours
 
     def list_rows(first: int, stop: int) -> int:
-        return list_neighbours(forest, source, first, stop, np.empty((3, source.size)))
+        return list_neighbours(forest, source, first, stop, aligned_rows(3, source.size))
 
     for point in _over_rows(list_rows, source, "dist"):
         if point >= 0:
@@ -157,7 +163,7 @@ def _list_points(forest: Forest, source: Source) -> None:
 def _agglomerate(forest: Forest, source: Source, done: int, budget: int) -> int:
     from .loops import agglomerate, remembered_neighbour
 
-    size, scratch, second = source.size, np.empty((3, source.size)), -1
+    size, scratch, second = source.size, aligned_rows(3, source.size), -1
     while True:
         done, budget = agglomerate(forest, source, done, budget, second, scratch)
         if not budget or done == size - 1:
@@ -180,7 +186,7 @@ def _agglomerate_and_fetch(forest: Forest, source: Source, done: int, budget: in
     reserve_rows(forest, done, rows)
 
     def fetch(part: slice) -> None:
-        band = np.empty((_BAND, source.size))
+        band = aligned_rows(_BAND, source.size)
         fetch_rows(forest, source, done, points[part], sizes[part], rows[part], band)
 
     tasks: list[Callable[[], Any]] = [partial(_agglomerate, forest, source, done, budget)] + [
@@ -229,7 +235,7 @@ def silhouette_widths(source: Source, codes: Ints, sizes: Ints) -> tuple[Ints, F
     means = np.zeros((len(sizes), source.size))
     _over_rows(
         lambda first, stop: add_cluster_totals(
-            source, first, stop, codes, means, np.empty((2, source.size))
+            source, first, stop, codes, means, aligned_rows(2, source.size)
         ),
         source,
         "silhouette",

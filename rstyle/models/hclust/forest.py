@@ -31,7 +31,7 @@ _CLUSTER = np.dtype(
     ]
 )
 _CANDIDATE = np.dtype([("node", np.int64), ("distance", np.float64)])
-_STEP = np.dtype(
+STEP = np.dtype(
     [
         ("first_place", np.uint32),
         ("second_place", np.uint32),
@@ -98,7 +98,7 @@ def new_forest(linkage: int, sizes: Floats) -> Forest:
         bounds=bounds,
         winners=np.empty(2 * leaves, np.int64),
         merged=np.zeros(2 * size, bool),
-        steps=np.empty(size - 1, _STEP),
+        steps=np.empty(size - 1, STEP),
         merge=np.empty((size - 1, 2), np.int64),
         rows=np.empty(row_cells(size)),
         spare=np.zeros(size + 2, np.int64),

@@ -106,7 +106,7 @@ def list_neighbours(forest: Forest, source: Source, first: int, stop: int, scrat
     """List these points, which saves `agglomerate` their turns. Return one with an unusable
     distance, or -1.
     """
-    row = scratch[0]
+    row = scratch[0, : source.size]
     for point in range(first, stop):
         read_point(forest.linkage, source, point, point + 1, source.size, row)
         if not are_usable(row[point + 1 :]):
