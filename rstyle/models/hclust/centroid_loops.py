@@ -68,7 +68,7 @@ def _any_within_reach(search: Any, own: float, squares: Singles, halves: Singles
 
 
 @helper
-def _likeliest(own: float, squares: Singles, halves: Singles) -> int:
+def _likeliest(own: float, squares: Singles, halves: Singles) -> Any:
     """Where the height is about least. Positions ride in the last bits, so that it vectorises."""
     least, last_bits = np.int32(2**31 - 1), SINGLES_TILE - 1
     for k in range(len(squares)):

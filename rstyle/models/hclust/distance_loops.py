@@ -32,6 +32,12 @@ def _with_gap(metric: int, total: float, gap: float) -> float:
 
 
 @inner
+def _either(condition: bool, one: float, other: float) -> float:
+    """A choice between values already made, which unlike a branch leaves a loop on vectors."""
+    return one if condition else other
+
+
+@inner
 def _raised(value: float, power: float) -> float:
     return value * value if power == 2 else value**power  # R squares by multiplying.
 
@@ -74,23 +80,26 @@ def _general_tile(source: Source, point: int, start: int, totals: Floats, used: 
     for column in source.columns:
         own, others = column[point], column[start:]
         if metric == BINARY:
-            for k in range(len(totals)):
-                known = (abs(own) < np.inf) & (abs(others[k]) < np.inf)
-                totals[k] += known & ((own != 0) != (others[k] != 0))
+            for k in range(len(totals) if abs(own) < np.inf else 0):
+                known, theirs = abs(others[k]) < np.inf, others[k] != 0
+                totals[k] += known & ((own != 0) != theirs)
                 # A pair of zeros is known but not counted, so it leaves only a trace.
-                used[k] += (1.0 if (own != 0) | (others[k] != 0) else _TINY) if known else 0.0
+                used[k] += known * max(1.0 * ((own != 0) | theirs), _TINY)
         elif metric == CANBERRA:
             for k in range(len(totals)):
                 gap, both = abs(others[k] - own), abs(others[k]) + abs(own)
-                known = (both > _TINY) & (gap == gap)
-                totals[k] += (1.0 if gap == both else gap / both) if known else 0.0
+                known, ratio = (both > _TINY) & (gap == gap), gap / both
+                totals[k] += _either(known, _either(gap == both, 1.0, ratio), 0.0)
                 used[k] += known
+        elif metric == MINKOWSKI:
+            for k in range(len(totals)):
+                term = _raised(abs(others[k] - own), power)
+                totals[k] += _either(term == term, term, 0.0)
+                used[k] += term == term
         else:
             for k in range(len(totals)):
-                gap = abs(others[k] - own)
-                if metric == MINKOWSKI:
-                    gap = _raised(gap, power)
-                totals[k] = _with_gap(metric, totals[k], gap if gap == gap else 0.0)
+                gap = others[k] - own
+                totals[k] = _with_gap(metric, totals[k], _either(gap == gap, gap, 0.0))
                 used[k] += gap == gap
     for k in range(len(totals)):
         if used[k] == 0:
@@ -213,3 +222,14 @@ def fill_square(condensed: Floats, first: int, stop: int, square: Floats) -> Non
             later, stored = square[point, point + 1 :], condensed[row_start(size, point) :]
             for k in range(len(later)):
                 later[k] = stored[k]
+
+
+@compiled
+def fill_triangle(square: Floats, first: int, stop: int, condensed: Floats) -> None:
+    """Store these columns of the lower triangle, a block of neighbouring cells at a time."""
+    size = len(square)
+    for band in range(first + 1, size, TILE):
+        for point in range(first, stop):
+            shift = row_start(size, point) - point - 1
+            for other in range(max(band, point + 1), min(band + TILE, size)):
+                condensed[np.uint64(shift + other)] = square[np.uint64(other), point]

@@ -1,7 +1,7 @@
 """R's ``dist``, and conversions between distances and square matrices."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -14,13 +14,14 @@ from ...core.checks import check_choice, check_flag, check_number
 from ...core.errors import InputError, warn
 from ...core.memory import check_memory
 from ...core.public import public
+from ...core.records import record
 from ...core.vectors import shortest_text
 from ...frames import summaries
 from ...frames.labels import labelled_matrix
 from ...frames.matrices import read_matrix
 from ...frames.row_names import has_row_names
 from ...output.printable import Printable, printing_digits
-from .fit import condensed_distances, distances_from, square_rows
+from .fit import condensed_distances, distances_from, lower_triangle, square_rows
 from .items import Items
 from .source import BINARY, MANHATTAN, METRICS, MINKOWSKI, STORED, Source, aligned_copy, pair_count
 from .text import dist_text
@@ -29,7 +30,7 @@ from .text import dist_text
 _NARROW = 32
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class Dist(Printable, NDArrayOperatorsMixin):
     """The distance between each pair of items, in the order (1, 2), (1, 3), ..., (2, 3), ...
 
@@ -247,8 +248,7 @@ def as_distances(m: Any, name: str) -> Dist:
     items = Items(size, matrix.index, has_row_names(m, matrix.index))
     if not items.named and matrix.columns is not None:
         items = Items(size, pd.Index(matrix.columns), True)
-    columns = [matrix.values[j + 1 :, j] for j in range(size)]
-    return Dist(Source(size, condensed=np.concatenate([np.empty(0), *columns])), items)
+    return Dist(Source(size, condensed=lower_triangle(matrix.values)), items)
 
 
 @public

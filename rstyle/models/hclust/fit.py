@@ -17,7 +17,7 @@ from .ward import ward_by_centroids
 
 Result = TypeVar("Result")
 
-_PIECE = 20_000_000  # Terms of distances in one piece of work: some milliseconds' worth.
+_PIECE = 8_000_000  # Terms of distances in one piece of work: some milliseconds' worth.
 _LARGE = 2500  # Points from which the ways that take more setting up are the quicker.
 _FETCHED_TOGETHER = 32
 _BAND = 8
@@ -91,6 +91,19 @@ def square_rows(condensed: Floats, size: int, count: int) -> Floats:
         "as_matrix",
     )
     return square
+
+
+def lower_triangle(square: Floats) -> Floats:
+    """The condensed form of a full matrix."""
+    from .distance_loops import fill_triangle
+
+    condensed = np.empty(pair_count(len(square)))
+    _over_rows(
+        lambda first, stop: fill_triangle(square, first, stop, condensed),
+        Source(len(square)),
+        "as_dist",
+    )
+    return condensed
 
 
 def grow_tree(source: Source, linkage: int, sizes: Floats) -> Tree:

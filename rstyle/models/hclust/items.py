@@ -1,17 +1,17 @@
 """The things that are clustered: how many there are, and what they are called."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ...core.records import record
 from ...frames.labels import automatic_index, label_texts, labelled_matrix
 from ...frames.row_names import per_row
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Items:
     """`index` is that of the user's frame, if any. `named` says whether R would see row names."""
 

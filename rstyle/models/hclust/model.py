@@ -1,6 +1,5 @@
 """R's ``hclust``, and what is done with a tree."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +12,7 @@ from ...core.coercion import as_floats, as_vector
 from ...core.errors import InputError, InputTypeError, message
 from ...core.memory import check_memory
 from ...core.public import public
+from ...core.records import record
 from ...core.vectors import shortest_text
 from ...formula.call import Call, record_call
 from ...frames.building import as_data_frame
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class Hclust(Printable):
     """A tree of clusters, with R's components."""
 

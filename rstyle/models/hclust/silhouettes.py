@@ -1,7 +1,7 @@
 """Silhouettes, as R's cluster package gives them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ from ...core.coercion import as_vector
 from ...core.errors import InputError, InputTypeError
 from ...core.memory import check_memory
 from ...core.public import public
+from ...core.records import record
 from ...core.vectors import Vector, shortest_text
 from ...formula.call import Call, record_call
 from ...frames import summaries
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 _COLUMNS = ("cluster", "neighbor", "sil_width")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class SilhouetteSummary(Printable):
     """The size and average width of each cluster, and the spread of all the widths."""
 
@@ -61,7 +62,7 @@ class SilhouetteSummary(Printable):
         return clusters + self.si_summary.format(printing_digits(digits, 3, 3))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class Silhouette(Printable):
     """Each item's `cluster`, its nearest other cluster (`neighbor`) and its `sil_width`.
 

@@ -1,18 +1,17 @@
 """The summary of a tree."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
 from ...core.arithmetic import Ints
+from ...core.records import record
 from ...frames import summaries
 from ...frames.printing import printout
 from ...output.printable import Printable, printing_digits
 from .fit import Tree, cut_tree
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class HclustSummary(Printable):
     """The merge heights, and the first few `cuts` from the top.
 
