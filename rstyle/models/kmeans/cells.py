@@ -1,6 +1,9 @@
 """Copying users' rows into the form that the loops take, and refusing cells that they cannot."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from ...core.arithmetic import Floats
 from ...core.errors import InputError
@@ -10,11 +13,22 @@ from ...frames.matrices import check_cells
 
 LARGEST_CELL = 1e140  # Sums of squares of such cells cannot overflow.
 _BLOCK_CELLS = 1 << 18
+_TILE_ROWS = 288
 
 
 def row_blocks(values: Floats) -> list[slice]:
     """Blocks of rows that stay in the cache."""
     return spans(len(values), max(1, _BLOCK_CELLS // values.shape[1]))
+
+
+def new_tile(height: int, rows: int, dtype: type[np.floating[Any]]) -> NDArray[Any]:
+    """Zeros for a loop to transpose some of these `rows` into, aligned with the cache lines."""
+    if rows < _TILE_ROWS:
+        return np.zeros((height, rows), dtype)
+    room = np.zeros((height + 1) * _TILE_ROWS, dtype)
+    return room[-room.ctypes.data % 64 // room.itemsize :][: height * _TILE_ROWS].reshape(
+        height, -1
+    )
 
 
 def copy_rows(values: Floats, out: Floats) -> float:

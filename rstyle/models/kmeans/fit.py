@@ -12,11 +12,9 @@ from ...core.arithmetic import Floats, Ints
 from ...core.errors import InputError
 from ...core.random.sampling import sample_positions
 from ...core.threads import parallel_map
-from ...core.vectors import Matrix, Vector
 from ...output.progress import Progress
 from . import loops
 from .algorithms import lloyd, macqueen
-from .cells import LARGEST_CELL, check_range, copy_rows, row_blocks
 from .hartigan_wong import hartigan_wong, small_hartigan_wong
 from .partition import Partition, empty_cluster_error, report_faults
 from .state import State
@@ -109,27 +107,3 @@ def _best(partitions: Iterable[Partition]) -> Partition:
     if not best.sizes.all():  # R's Lloyd and MacQueen return it, with NaN for a centre.
         raise empty_cluster_error(best)
     return best
-
-
-def nearest_centres(new: Matrix, centres: Floats) -> Vector:
-    """The number of the centre nearest to each row, the first on a tie; NA for a row with an NA."""
-    numbers = np.empty(len(new), dtype=np.int64)
-    missing = np.zeros(len(new), dtype=bool)
-    largest_centre = np.abs(centres).max()
-
-    def label(rows: slice) -> bool:
-        block = np.empty(new.values[rows].shape)
-        largest = copy_rows(new.values[rows], block)
-        if np.isnan(largest):
-            unknown = np.isnan(block)
-            missing[rows], block[unknown] = unknown.any(axis=1), 0.0
-            largest = copy_rows(block, block)
-        state = State(block, centres, max(largest, largest_centre))
-        state.assign()
-        np.add(state.labels, 1, out=numbers[rows])
-        return largest <= LARGEST_CELL
-
-    blocks = row_blocks(new.values)
-    if not blocks or not all((parallel_map if len(blocks) > 1 else map)(label, blocks)):
-        check_range(new, "newdata", allow_na=True)
-    return Vector("integer", numbers, missing)

@@ -85,13 +85,12 @@ def all_distances(x: Floats, i: int, centres: Floats, out: Floats) -> None:
 
 
 @helper
-def least_other(distances: Floats, own: int, second: int) -> float:
-    """The least of the distances to centres other than these two."""
-    least = math.inf
+def least(distances: Floats) -> float:
+    """The least, where none is NaN. Their bits sort as they do, and compare without a wait."""
+    bits = np.float64(math.inf).view(np.int64)
     for c in range(len(distances)):
-        if (c != own) & (c != second) & (distances[c] < least):
-            least = distances[c]
-    return least
+        bits = min(bits, np.float64(distances[c]).view(np.int64))
+    return np.int64(bits).view(np.float64)
 
 
 @helper

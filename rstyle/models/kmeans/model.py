@@ -1,7 +1,7 @@
 """`kmeans` and its result."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +12,7 @@ from ...core.arithmetic import Floats, Ints, extended_sum
 from ...core.checks import check_choice, check_count, check_length
 from ...core.errors import InputError
 from ...core.public import public
+from ...core.records import record
 from ...core.vectors import Matrix, Vector
 from ...frames.building import as_data_frame
 from ...frames.columns import is_frame
@@ -101,7 +102,7 @@ def _read_centers(centers: Any, x: Matrix) -> Floats | int:
     return own_copy(given, "centers")[0].values
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class KMeans(Printable):
     """A k-means clustering, with R's components. Clusters are numbered from 1."""
 
@@ -178,7 +179,7 @@ class KMeans(Printable):
     @public
     def predict(self, newdata: Any = None) -> Any:
         """The cluster whose centre is nearest to each row; NA for a row with an NA."""
-        from .fit import nearest_centres
+        from .prediction import nearest_centres
 
         if newdata is None:
             return self.fitted("classes")

@@ -8,6 +8,7 @@ import numpy as np
 from ...core.arithmetic import Floats, Ints
 from ...core.threads import parallel_map, spans, stop_if_abandoned, thread_count
 from . import loops, nearest_loops
+from .cells import new_tile
 from .partition import Partition
 
 # A block of rows takes at most this many multiplications, so Ctrl-C is seen soon.
@@ -15,7 +16,6 @@ _BLOCK_WORK = 1 << 27
 _WORTH_SCREENING = 1 << 16
 _WORTH_THREADS = 1 << 24
 _ROW_OVERHEAD = 200  # Fetching a row costs about as much as this many multiplications.
-_TILE_ROWS = 288
 _SINGLE_RANGE = 1e12
 
 _Screen = tuple[Floats, nearest_loops.Singles]
@@ -94,7 +94,7 @@ class State:
             found = found.compress(flags)
         if screen is not None:
             height = screen[1].shape[1] - 1 + nearest_loops.SPARE_TILE_ROWS
-            tile = np.zeros((height, min(_TILE_ROWS, len(self.x))), dtype=np.float32)
+            tile = new_tile(height, len(self.x), np.float32)
             nearest_loops.screen_all(self.x, *screen, *known, found, flags, tile)
             found = found.compress(flags[: len(found)])
         return self._compare_all(found)

@@ -1,11 +1,10 @@
 """The total sum of squares, and the summary of a clustering."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
 from ...core.arithmetic import Floats, Ints, extended_sum
+from ...core.records import record
 from ...output.printable import Printable, printing_digits
 from .text import format_summary
 
@@ -17,7 +16,7 @@ def total_squares(x: Floats) -> float:
     return float(extended_sum(np.square(columns, out=columns).ravel()))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class KMeansSummary(Printable):
     """The components of a clustering, without the label of each row."""
 

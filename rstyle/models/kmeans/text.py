@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...core.arithmetic import Floats
+from ...core.records import record
 from ...core.vectors import Vector
 from ...output.layout import grid
 from ...output.numbers import format_numbers
@@ -94,7 +94,7 @@ def _counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
 
 
-@dataclass(frozen=True)
+@record
 class Trace:
     """Writes R's line for each pass of Hartigan-Wong; from `level` 2, with more detail."""
 

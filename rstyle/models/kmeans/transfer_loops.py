@@ -15,7 +15,7 @@ from .loops import (
     at_least,
     at_most,
     from_anchor,
-    least_other,
+    least,
     relabel,
     set_odometer,
     two_distances,
@@ -102,13 +102,21 @@ def optimal_transfers(
         rest = row["to_rest"] - worst["reach"]
         if not rest * abs(rest) * worst["joining"] > cost:
             all_distances(x, i, centres, distances)
-            is_live = step < clusters[own]["live_until"]
-            for c in range(len(centres)):
-                joining = clusters[c]["joining"]
-                tried = (c != own) & (c != former) & (is_live | (step < clusters[c]["live_until"]))
-                if tried & (distances[c] < cost / joining):
-                    second, to_second, cost = np.uint32(c), distances[c], distances[c] * joining
-            row["to_rest"] = at_least(least_other(distances, own, second)) + worst["credit"]
+            distances[own] = distances[former] = np.inf
+            rest = least(distances)
+            if not rest * worst["joining"] * (1 - 1e-9) > cost:
+                is_live, to_former = step < clusters[own]["live_until"], to_second
+                for c in range(len(centres)):
+                    joining = clusters[c]["joining"]
+                    if distances[c] * joining * (1 - 1e-9) > cost:
+                        continue
+                    tried = is_live | (step < clusters[c]["live_until"])
+                    if tried & (distances[c] < cost / joining):
+                        second, to_second, cost = np.uint32(c), distances[c], distances[c] * joining
+                distances[former] = to_former
+                distances[second] = np.inf
+                rest = least(distances)
+            row["to_rest"] = at_least(rest) + worst["credit"]
         moves = cost < to_own * clusters[own]["leaving"]
         if moves:
             own, second, to_own, to_second = second, own, to_second, to_own
