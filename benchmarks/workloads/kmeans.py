@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import Workload
-from rstyle import fitted, kmeans, predict, set_seed, summary
+from rstyle import augment, fitted, glance, kmeans, predict, set_seed, summary, tidy
 
 
 def blobs(count, width, k, spread=3.0, digits=None):
@@ -78,18 +78,29 @@ def with_model(x, start):
     return {"km": km, "peer": peer}
 
 
-def method(name, ours, r):
+def method(name, ours, r, size="32 × 4", data=None):
     def call(km, **_):
         ours(km)
         return 0
 
     return Workload(
-        f"kmeans {name}, 32 × 4",
-        SMALL,
+        f"kmeans {name}, {size}",
+        data or SMALL,
         call,
         f"{r}; 0",
         r_setup="km <- kmeans(x, start)",
         prepare=lambda x, start: {"km": kmeans(x, start)},
+    )
+
+
+def prediction(name, data, convert=np.asarray):
+    return Workload(
+        f"kmeans predict, {name}",
+        data,
+        lambda new, km, **_: predict(km, new)[:1000],
+        peers={"scikit-learn": lambda new, peer, **_: peer.predict(new)[:1000] + 1},
+        prepare=lambda x, start: {**with_model(x, start), "new": convert(x)},
+        target=2,
     )
 
 
@@ -128,20 +139,21 @@ WORKLOADS = [
     lloyd("50,000 × 10 without clusters, 20 centres", blobs(50_000, 10, 20, 0)),
     lloyd("20,000 × 200, 10 centres", blobs(20_000, 200, 10, 0.1)),
     lloyd("100,000 × 3, 256 centres", blobs(100_000, 3, 256)),
-    Workload(
-        "kmeans predict, 1,000,000 × 10, 20 centres",
-        blobs(1_000_000, 10, 20),
-        lambda x, km, **_: predict(km, x)[:1000],
-        peers={"scikit-learn": lambda x, peer, **_: peer.predict(x)[:1000] + 1},
-        prepare=with_model,
-        target=2,
-    ),
+    prediction("1,000,000 × 10, 20 centres", blobs(1_000_000, 10, 20)),
+    prediction("100,000 × 60, pandas, 5 centres", blobs(100_000, 60, 5), pd.DataFrame),
+    method("fitted", fitted, "fitted(km)", "100,000 × 10", LARGE),
+    method("print", str, "print(km)", "100,000 × 10", LARGE),
+    method("augment", augment, "broom::augment(km, x)", "100,000 × 10", LARGE),
     random_starts("32 × 4, matrix", SMALL, 3, 1),
     random_starts("32 × 4, pandas", as_frame(SMALL), 3, 1),
+    random_starts("32 × 4, Polars", as_frame(SMALL), 3, 1, prepare=as_polars),
+    random_starts("32 × 4, MacQueen", SMALL, 3, 1, "MacQueen"),
     random_starts("32 × 4, 25 starts", SMALL, 3, 25),
     random_starts("32 × 4, Lloyd", SMALL, 3, 1, "Lloyd"),
     method("print", str, "print(km)"),
     method("fitted", fitted, "fitted(km)"),
+    method("tidy", tidy, "broom::tidy(km)"),
+    method("glance", glance, "broom::glance(km)"),
     method("summary", lambda km: str(summary(km)), "print(summary(km))"),
     random_starts(
         "Hartigan-Wong, 1,000,000 × 10, 12 centres, 10 starts",
