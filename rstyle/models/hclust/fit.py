@@ -210,22 +210,6 @@ def _agglomerate_and_fetch(forest: Forest, source: Source, done: int, budget: in
     return now_done
 
 
-def cluster_edges(tree: Tree, clusters: int) -> Ints:
-    """Where each of this many clusters begins in `order`, and where the last ends."""
-    size = len(tree.order)
-    edges = np.zeros(clusters + 1, np.int64)
-    edges[1:-1], edges[-1] = (tree.joins >= size - clusters).nonzero()[0] + 1, size
-    return edges
-
-
-def cut_tree(tree: Tree, clusters: int) -> Ints:
-    """Each point's cluster when there are this many, numbered from 1 by first appearance."""
-    edges, labels = cluster_edges(tree, clusters), np.empty(len(tree.order), np.int64)
-    numbers = np.minimum.reduceat(tree.order, edges[:-1]).argsort().argsort() + 1
-    labels[tree.order - 1] = numbers.repeat(edges[1:] - edges[:-1])
-    return labels
-
-
 def cophenetic_distances(tree: Tree) -> Floats:
     """The height at which each pair of points joins, condensed."""
     from .distance_loops import fill_cophenetic

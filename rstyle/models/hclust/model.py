@@ -1,4 +1,4 @@
-"""R's ``hclust``, and what is done with a tree."""
+"""R's ``hclust`` and its result."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -19,11 +19,11 @@ from ...frames.building import as_data_frame
 from ...frames.labels import automatic_index, common_index, index_of
 from ...output.printable import Printable
 from ...output.values import format_cells
-from .distances import Dist, check_room, unusable_distance
-from .fit import Tree, UnusableDistance, cluster_edges, cophenetic_distances, cut_tree, grow_tree
+from .cuts import cut_tree, read_one_cut
+from .distances import Dist, unusable_distance
+from .fit import Tree, UnusableDistance, grow_tree
 from .forest import LINKAGES, row_cells
 from .items import Items
-from .source import Source
 from .summary import HclustSummary, merge_sizes, summarise
 from .text import tree_text
 
@@ -96,7 +96,7 @@ class Hclust(Printable):
     @public
     def augment(self, data: Any, k: int | None = None, h: float | None = None) -> pd.DataFrame:
         """The data with `.cluster`, a factor, from the cut into `k` clusters or at height `h`."""
-        frame, count = as_data_frame(data, "data"), _one_cut(self, k, h)
+        frame, count = as_data_frame(data, "data"), read_one_cut(self._tree, k, h)
         check_length("data", len(frame), self._items.size, "the tree")
         common_index({"tree": self._items.index, "data": index_of(data)})
         levels = [str(number) for number in range(1, count + 1)]
@@ -200,108 +200,3 @@ def _read_members(members: Any, items: Items) -> Floats:
         value = shortest_text(sizes[usable.argmin()])
         raise InputError(f"`members` must be positive and finite, but has {value}.")
     return sizes
-
-
-def _check_tree(tree: object, name: str) -> None:
-    if not isinstance(tree, Hclust):
-        raise InputTypeError(f"`{name}` must be the result of `hclust`, not {shown(tree)}.")
-
-
-def _cuts(tree: Hclust, k: Any, h: Any) -> tuple[list[int], list[float]]:
-    """The number of clusters in each cut, and the `k` or `h` that asks for it."""
-    size, height = tree._items.size, tree._tree.height
-    if k is None and h is None:
-        raise InputError("Give `k`, the number of clusters, or `h`, the height of the cut.")
-    name, given = ("h", h) if k is None else ("k", k)
-    values = [given] if type(given) in (int, float) else as_floats(given, name).tolist()
-    if not values:
-        raise InputError(f"`{name}` is empty.")
-    if k is not None:
-        counts = [check_count("k", value, at_least=1, at_most=size) for value in values]
-        return counts, list(counts)
-    if (height[1:] < height[:-1]).any():
-        raise InputError(
-            "The tree cannot be cut at a height `h`, because its heights do not rise from step to "
-            "step. Give `k` instead."
-        )
-    levels = [check_number("h", value, finite=False) for value in values]
-    return (size - height.searchsorted(levels, "right")).tolist(), levels
-
-
-def _one_cut(tree: Hclust, k: Any, h: Any) -> int:
-    counts = _cuts(tree, k, h)[0]
-    if len(counts) > 1 or (k is not None and h is not None):
-        raise InputError("Give one number, as either `k` or `h`.")
-    return counts[0]
-
-
-@public
-def cutree(tree: Hclust, k: Any = None, h: Any = None) -> Any:
-    """Each item's cluster when the tree is cut into `k` clusters, or else at height `h`.
-
-    Clusters are numbered from 1 in order of appearance. Several cuts give a column each.
-
-    >>> rprint(cutree(hclust(dist([10, 1, 2, 4])), k=2))
-    [1] 1 2 2 2
-    """
-    _check_tree(tree, "tree")
-    counts, asked = _cuts(tree, k, h)
-    if len(counts) == 1:
-        return tree._items.vector(cut_tree(tree._tree, counts[0]))
-    check_memory(8.0 * len(counts) * tree._items.size, f"A matrix of {len(counts):,} cuts")
-    labels = np.empty((len(counts), tree._items.size), np.int64)
-    for row, count in zip(labels, counts, strict=True):
-        row[:] = cut_tree(tree._tree, count)
-    return tree._items.matrix(labels.T, asked)
-
-
-@public
-def cophenetic(x: Hclust) -> Dist:
-    """The height at which each pair of items first shares a cluster.
-
-    >>> cophenetic(hclust(dist([1, 5, 7])))
-      1 2
-    2 6
-    3 6 2
-    """
-    _check_tree(x, "x")
-    check_room(x._items.size)
-    return Dist(Source(x._items.size, condensed=cophenetic_distances(x._tree)), x._items)
-
-
-@public
-def rect_hclust(
-    tree: Hclust,
-    k: int | None = None,
-    which: Any = None,
-    x: Any = None,
-    h: float | None = None,
-    border: Any = 2,
-    *,
-    ax: "Axes | None" = None,
-) -> "Axes":
-    """Draw a box round each cluster of a cut, on the current dendrogram or on `ax`.
-
-    `which` picks boxes by number from the left, and `x` by a horizontal position in them.
-
-    >>> tree = hclust(dist(data("USArrests")))
-    >>> ax = plot(tree)
-    >>> len(rect_hclust(tree, k=3, border=[2, 3, 4]).patches)
-    3
-    """
-    from .plot import boxes
-
-    _check_tree(tree, "tree")
-    count, size = _one_cut(tree, k, h), tree._items.size
-    if not 2 <= count < size:
-        raise InputError(f"The cut must give from 2 to {size - 1} clusters, but gives {count}.")
-    if which is not None and x is not None:
-        raise InputError("Give `which` or `x`, not both.")
-    edges = cluster_edges(tree._tree, count)
-    if x is not None:
-        places = [check_number("x", v, above=0, at_most=size) for v in as_floats(x, "x").tolist()]
-        which = edges.searchsorted(places)
-    numbers = range(1, count + 1) if which is None else as_floats(which, "which").tolist()
-    picked = [check_count("which", number, at_least=1, at_most=count) for number in numbers]
-    top = float(tree._tree.height[-count:][:2].mean())
-    return boxes([(edges[n - 1] + 1, edges[n]) for n in picked], top, border, ax)

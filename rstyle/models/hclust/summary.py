@@ -8,7 +8,8 @@ from ...core.records import record
 from ...frames import summaries
 from ...frames.printing import printout
 from ...output.printable import Printable, printing_digits
-from .fit import Tree, cut_tree
+from .cuts import cut_tree
+from .fit import Tree
 
 
 @record
