@@ -32,12 +32,6 @@ def _with_gap(metric: int, total: float, gap: float) -> float:
 
 
 @inner
-def _either(condition: bool, one: float, other: float) -> float:
-    """A choice between values already made, which unlike a branch leaves a loop on vectors."""
-    return one if condition else other
-
-
-@inner
 def _raised(value: float, power: float) -> float:
     return value * value if power == 2 else value**power  # R squares by multiplying.
 
@@ -74,40 +68,42 @@ def _plain_tile(columns: Floats, metric: int, point: int, start: int, totals: Fl
 @inner
 def _general_tile(source: Source, point: int, start: int, totals: Floats, used: Floats) -> None:
     """As `_plain_tile`, for any metric, passing over the terms that are not defined."""
-    metric, power = source.metric, source.power
+    columns, metric, power = source.columns, source.metric, source.power
     for k in range(len(totals)):
         totals[k] = used[k] = 0.0
-    for column in source.columns:
-        own, others = column[point], column[start:]
+    for v in range(len(columns)):
+        own = columns[v, point]
         if metric == BINARY:
             for k in range(len(totals) if abs(own) < np.inf else 0):
-                known, theirs = abs(others[k]) < np.inf, others[k] != 0
-                totals[k] += known & ((own != 0) != theirs)
+                other = columns[v, np.uint64(start + k)]
+                known = 1.0 if abs(other) < np.inf else 0.0
+                totals[k] += known if (own != 0) != (other != 0) else 0.0
                 # A pair of zeros is known but not counted, so it leaves only a trace.
-                used[k] += known * max(1.0 * ((own != 0) | theirs), _TINY)
+                used[k] += (1.0 if (own != 0) | (other != 0) else _TINY) if known else 0.0
         elif metric == CANBERRA:
             for k in range(len(totals)):
-                gap, both = abs(others[k] - own), abs(others[k]) + abs(own)
-                known, ratio = (both > _TINY) & (gap == gap), gap / both
-                totals[k] += _either(known, _either(gap == both, 1.0, ratio), 0.0)
+                other = columns[v, np.uint64(start + k)]
+                gap, both = abs(other - own), abs(other) + abs(own)
+                known, ratio = 1.0 if (both > _TINY) & (gap == gap) else 0.0, gap / both
+                totals[k] += known * (ratio if ratio < 1.0 else 1.0)  # Inf / Inf counts as 1.
                 used[k] += known
         elif metric == MINKOWSKI:
             for k in range(len(totals)):
-                term = _raised(abs(others[k] - own), power)
-                totals[k] += _either(term == term, term, 0.0)
+                term = _raised(abs(columns[v, np.uint64(start + k)] - own), power)
+                totals[k] += term if term == term else 0.0
                 used[k] += term == term
         else:
             for k in range(len(totals)):
-                gap = others[k] - own
-                totals[k] = _with_gap(metric, totals[k], _either(gap == gap, gap, 0.0))
-                used[k] += gap == gap
+                gap = columns[v, np.uint64(start + k)] - own
+                totals[k] = _with_gap(metric, totals[k], gap if gap == gap else 0.0)
+                used[k] += 1.0 if gap == gap else 0.0
     for k in range(len(totals)):
         if used[k] == 0:
             totals[k] = np.nan
         elif metric == BINARY:
             totals[k] /= used[k]
         elif metric != MAXIMUM:
-            totals[k] /= used[k] / len(source.columns)
+            totals[k] /= used[k] / len(columns)
             if metric == EUCLIDEAN:
                 totals[k] = np.sqrt(totals[k])
             elif metric == MINKOWSKI:
