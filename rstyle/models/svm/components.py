@@ -1,13 +1,13 @@
 """The components of a fitted machine, under e1071's names. Each is the user's own copy."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...core.arithmetic import Bools, Floats, Ints
+from ...core.records import record
 from ...formula.call import Call
 from ...frames.labels import labelled_matrix
 from .fit import Machine
@@ -19,7 +19,7 @@ from .validation import Validation
 _KERNELS = ("linear", "polynomial", "radial", "sigmoid", "inverse_multiquadric", "custom")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class Components:
     """A fit, as R's list shows it. What a type of machine lacks is None."""
 

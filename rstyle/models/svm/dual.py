@@ -2,11 +2,14 @@
 
 Every function takes a batch of settings that differ only in kernel parameters, cost, nu and
 epsilon, and gives a row of results for each, so that a tuning grid shares its kernel rows.
+Classifiers are often many and small, so their rows come end to end, in runs between `edges`, and
+one call solves them all.
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +32,7 @@ from .workspace import (
 )
 
 MOST_ITERATIONS = 10_000_000
+_BRIEF_TRY = 20_000
 _LARGEST_SINGLE = float(np.finfo(np.float32).max)
 _OVERFLOW = (
     "The kernel's values are too large to fit with. Scale the data, or lower `gamma` or `degree`."
@@ -36,7 +40,7 @@ _OVERFLOW = (
 
 
 class Solution(NamedTuple):
-    """For each of the settings, the decision function Σ coefficient K(x, ·) − rho."""
+    """Decision functions Σ coefficient K(x, ·) − rho: a row per settings, and a rho per run."""
 
     coefficients: Floats
     rho: Floats
@@ -44,57 +48,76 @@ class Solution(NamedTuple):
     converged: bool = True
 
 
+def needs_single_runs(batch: Sequence[Settings]) -> bool:
+    """Whether `separate` must be given its classifiers one at a time."""
+    return batch[0].kernel.function is not None or any(s.cost == math.inf for s in batch)
+
+
 def separate(
-    x: Floats, signs: Floats, weights: Floats, batch: Sequence[Settings], watch: Watch
+    x: Floats, signs: Floats, weights: Floats, edges: Ints, batch: Sequence[Settings], watch: Watch
 ) -> Solution:
-    """Tell the rows of sign +1 from those of −1. `weights` multiplies each row's cost."""
-    cache = _cache(x, batch, watch)
+    """Tell each run's rows of sign +1 from those of −1. `weights` multiplies each row's cost."""
+    sizes = edges[1:] - edges[:-1]
+    cache = _cache(x, int(sizes.max()), batch, watch)
     if batch[0].type == "C-classification":
-        for settings in batch:
-            if settings.cost == math.inf:
-                _check_separable(cache, signs, settings, watch)
         costs = np.array([[settings.cost] for settings in batch]) * weights
-        return _solve(cache, _problems(signs, costs, signs), batch, 1, watch)[0]
-    totals = np.array([[settings.nu * len(x) / 2] for settings in batch])
-    solution, margin = _nu_separate(cache, signs, totals, batch, watch)
+        problems = _problems(signs[None], costs, signs)
+        hard = [k for k, settings in enumerate(batch) if settings.cost == math.inf]
+        brief = None
+        # Where the margin is wide, a brief try ends sooner than the proof that it would. With an
+        # indefinite kernel it could overflow.
+        if hard and all(settings.kernel.is_definite for settings in batch):
+            tried = _solve(cache, problems, edges, batch, 1, watch, _BRIEF_TRY)[0]
+            brief = tried if tried.converged else None
+        for k in hard:
+            total = np.abs(brief.coefficients[k]).sum() if brief else 0
+            _check_separable(cache, signs, 2 / total if total else 0, batch[k], watch)
+        return brief or _solve(cache, problems, edges, batch, 1, watch)[0]
+    totals = np.array([[settings.nu] for settings in batch]) * sizes / 2
+    solution, margin = _nu_separate(cache, signs, edges, totals, batch, watch)
     with np.errstate(all="ignore"):  # An infeasible nu leaves no margin, and rho is then NaN.
-        coefficients, rho = solution.coefficients * (1 / margin[:, None]), solution.rho / margin
+        coefficients = solution.coefficients * np.repeat(1 / margin, sizes, axis=1)
+        rho = solution.rho / margin
     return solution._replace(coefficients=np.nan_to_num(coefficients, posinf=0, neginf=0), rho=rho)
 
 
 def enclose(x: Floats, batch: Sequence[Settings], watch: Watch) -> Solution:
     """Find the region that holds all but a share nu of the rows."""
-    problems = _problems(np.ones(len(x)), np.ones((len(batch), 1)), 0.0)
+    problems = _problems(np.ones((1, len(x))), np.ones((len(batch), 1)), 0.0)
     totals = np.array([[settings.nu * len(x)] for settings in batch])
-    problems[:, BETA] = _spread(totals, 1.0, len(x))
-    return _solve(_cache(x, batch, watch), problems, batch, 1, watch)[0]
+    problems[:, BETA, 0] = _spread(totals, 1.0, len(x))
+    return _solve(_cache(x, len(x), batch, watch), problems, _one_run(x), batch, 1, watch)[0]
 
 
 def regress(x: Floats, y: Floats, batch: Sequence[Settings], watch: Watch) -> Solution:
     """Fit a tube. Each row has one variable for lying above it and one for lying below."""
-    signs, twice = np.repeat([1.0, -1.0], len(x)), np.concatenate([y, y])
+    signs = np.array([[1.0], [-1.0]]).repeat(len(x), axis=1)
     costs, nus, epsilons = np.array([[[s.cost], [s.nu], [s.epsilon]] for s in batch]).swapaxes(0, 1)
     if batch[0].type == "eps-regression":
-        problems, groups = _problems(signs, costs, twice - signs * epsilons), 1
+        problems, groups = _problems(signs, costs, y - signs * epsilons[:, None]), 1
     else:
-        problems, groups = _problems(signs, costs, twice), 2
-        problems[:, BETA] = signs * np.tile(_spread(costs * nus * len(x) / 2, costs, len(x)), 2)
-    return _solve(_cache(x, batch, watch), problems, batch, groups, watch)[0]
+        problems, groups = _problems(signs, costs, y), 2
+        problems[:, BETA] = signs * _spread(costs * nus * len(x) / 2, costs, len(x))[:, None]
+    return _solve(_cache(x, len(x), batch, watch), problems, _one_run(x), batch, groups, watch)[0]
 
 
-def _cache(x: Floats, batch: Sequence[Settings], watch: Watch) -> RowCache:
-    kernels = [settings.kernel for settings in batch]
+def _one_run(rows: Floats) -> Ints:
+    return np.array([0, len(rows)])
+
+
+def _cache(x: Floats, longest: int, batch: Sequence[Settings], watch: Watch) -> RowCache:
+    kernels, room = [s.kernel for s in batch], batch[0].cachesize * 2**20 / watch.workers
     with np.errstate(over="ignore"):
-        cache = make_cache(x, kernels, batch[0].cachesize * 2**20 / watch.workers, watch.check)
+        cache = make_cache(x, longest, kernels, room, watch.check)
     if not np.isfinite(cache.squares).all():
         raise InputError(_OVERFLOW)
     return cache
 
 
 def _problems(signs: Floats, costs: Floats, targets: Floats | float) -> Floats:
-    """A problem for each row of `costs`, starting from β = 0."""
-    problems = np.zeros((len(costs), DIAGONAL + 1, len(signs)))
-    limits = signs * costs
+    """A problem for each row of `costs`, from β = 0. `signs` has a column per row of the data."""
+    problems = np.zeros((len(costs), DIAGONAL + 1, *signs.shape))
+    limits = signs * costs[:, None]
     np.minimum(limits, 0, out=problems[:, LOW])
     np.maximum(limits, 0, out=problems[:, HIGH])
     problems[:, TARGET] = targets
@@ -111,36 +134,46 @@ def _spread(totals: Floats, cost: Floats | float, count: int) -> Floats:
 def _nu_separate(
     cache: RowCache,
     signs: Floats,
+    edges: Ints,
     totals: Floats,
     batch: Sequence[Settings],
     watch: Watch,
     most_iterations: int | None = None,
 ) -> tuple[Solution, Floats]:
     """The nearest points of the classes' reduced hulls, and the margin between them."""
-    problems = _problems(signs, np.ones((len(batch), 1)), 0.0)
-    for sign in (1, -1):
-        members = np.flatnonzero(signs == sign)
-        problems[:, BETA, members] = sign * _spread(totals, 1.0, len(members))
-    solution, levels = _solve(cache, problems, batch, 2, watch, most_iterations)
+    problems = _problems(signs[None], np.ones((len(batch), 1)), 0.0)
+    for run, (start, stop) in enumerate(pairwise(edges)):
+        for sign in (1, -1):
+            members = start + np.flatnonzero(signs[start:stop] == sign)
+            problems[:, BETA, 0, members] = sign * _spread(totals[:, run, None], 1.0, len(members))
+    solution, levels = _solve(cache, problems, edges, batch, 2, watch, most_iterations)
     with np.errstate(invalid="ignore"):
-        return solution, (levels[:, 1] - levels[:, 0]) / 2
+        return solution, (levels[..., 1] - levels[..., 0]) / 2
 
 
-def _check_separable(cache: RowCache, signs: Floats, settings: Settings, watch: Watch) -> None:
+def _check_separable(
+    cache: RowCache, signs: Floats, known: float, settings: Settings, watch: Watch
+) -> None:
     """Refuse a hard margin whose dual is unbounded, which the solver would climb for ever.
 
     Classes can be separated if their convex hulls are apart. That problem is bounded, and a margin
     above its tolerance proves them apart. Single precision cannot resolve a margin below the last.
+    `known` is the margin as far as it is known already.
     """
     kernel = settings.kernel
     with np.errstate(over="ignore", invalid="ignore"):
         size = np.abs(kernel_diagonals(np.array([kernel_numbers(kernel)]), cache.squares)).max()
+    size, limit = float(size) or 1.0, max(100_000, 100 * len(signs))
+    if known > 1e-7 * size:
+        return
     for tolerance in (1e-3, 1e-5, 1e-7):
-        trial = replace(settings, tolerance=tolerance * (float(size) or 1.0))
-        solution, margin = _nu_separate(cache, signs, np.ones((1, 1)), [trial], watch, 100_000)
+        trial = replace(settings, tolerance=tolerance * size)
+        solution, margin = _nu_separate(
+            cache, signs, _one_run(signs), np.ones((1, 1)), [trial], watch, limit
+        )
         if not solution.converged:
             break
-        if margin[0] > trial.tolerance:
+        if margin.item() > trial.tolerance:
             return
     raise InputError(
         f"`cost=inf` asks for a hard margin, but the {kernel.name} kernel cannot separate the "
@@ -151,6 +184,7 @@ def _check_separable(cache: RowCache, signs: Floats, settings: Settings, watch: 
 def _solve(
     cache: RowCache,
     problems: Floats,
+    edges: Ints,
     batch: Sequence[Settings],
     groups: int,
     watch: Watch,
@@ -158,26 +192,26 @@ def _solve(
 ) -> tuple[Solution, Floats]:
     from .loops import solve
 
-    count, rows, size = len(batch), len(cache.squares), problems.shape[2]
+    count, longest, sides = len(batch), len(cache.slot_of), problems.shape[2]
     kernels = np.array([kernel_numbers(settings.kernel) for settings in batch], dtype=float)
     with np.errstate(over="ignore", invalid="ignore"):
         diagonals = kernel_diagonals(kernels, cache.squares)
     if not np.abs(diagonals).max() < _LARGEST_SINGLE:
         raise InputError(_OVERFLOW)
-    problems[:, DIAGONAL, :rows] = problems[:, DIAGONAL, size - rows :] = diagonals
+    problems[:, DIAGONAL] = diagonals[:, None]
     fresh = np.ones(count, dtype=bool)
     fresh[1:] = (kernels[1:] != kernels[:-1]).any(axis=1)
-    coefficients, levels = np.zeros((count, rows)), np.empty((count, groups))
-    iterations, limit = (
-        np.empty(count, dtype=np.int64),
-        max(most_iterations or MOST_ITERATIONS, 100 * size),
-    )
+    coefficients = np.zeros((count, len(cache.squares)))
+    levels = np.empty((count, len(edges) - 1, groups))
+    iterations = np.empty(levels.shape[:2], dtype=np.int64)
+    limit = most_iterations or max(MOST_ITERATIONS, 100 * sides * longest)
     solve(
         problems,
+        edges,
         kernels,
         fresh,
         cache,
-        make_variables(size, rows),
+        make_variables(sides * longest, longest),
         groups,
         batch[0].tolerance,
         batch[0].shrinking,
@@ -191,5 +225,5 @@ def _solve(
     if np.isnan(levels).any() or not np.isfinite(coefficients).all():
         raise InputError(_OVERFLOW)
     with np.errstate(invalid="ignore"):
-        rho = -levels.sum(axis=1) / groups
+        rho = -levels.sum(axis=2) / groups
     return Solution(coefficients, rho, iterations, bool(iterations.max() < limit)), levels

@@ -1,7 +1,6 @@
 """The training rows and new rows as numbers, from a formula or from `x` and `y`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +12,7 @@ from ...core.checks import check_length
 from ...core.coercion import as_vector
 from ...core.errors import FormulaError, InputError, InputTypeError
 from ...core.memory import check_memory
+from ...core.records import record
 from ...core.vectors import Matrix, Vector, shortest_text
 from ...formula.design import Design, build_design
 from ...formula.recipe import Recipe, make_recipe
@@ -24,7 +24,7 @@ from ...frames.matrices import check_cells, read_matrix, read_new_matrix
 from .settings import Settings
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Training:
     """The design, and which of its columns to scale. `x` and `y` are read as ``y ~ x``.
 

@@ -37,6 +37,25 @@ def _exp_parts(x: float) -> tuple[float, float]:
 
 
 @inner
+def _multiply(features: Any, start: int, row: int, nonzero: Any, products: Any) -> None:
+    """A row's products with its run, four features at a time. Its zeros would add nothing."""
+    used = 0
+    for j in range(len(features)):
+        nonzero[used] = j
+        used += features[j, start + row] != 0
+    for j in range(used, used + 3):
+        nonzero[j] = len(features) - 1
+    for k in range(len(products)):
+        products[k] = 0.0
+    for j in range(0, used, 4):
+        a, b = features[nonzero[j]][start:], features[nonzero[j + 1]][start:]
+        c, d = features[nonzero[j + 2]][start:], features[nonzero[j + 3]][start:]
+        own_a, own_b, own_c, own_d = a[row], b[row], c[row], d[row]
+        for k in range(len(products)):
+            products[k] = products[k] + own_a * a[k] + own_b * b[k] + own_c * c[k] + own_d * d[k]
+
+
+@inner
 def cached_row(cache: RowCache, kernel: Any, row: int) -> int:
     """The slot of `cache.rows` that holds K(row, ·), which is computed if it is not there."""
     last_use, slots = cache.last_use, len(cache.rows)
@@ -56,21 +75,13 @@ def cached_row(cache: RowCache, kernel: Any, row: int) -> int:
     cache.row_in[slot], cache.slot_of[row], last_use[slot] = row, slot, now
 
     # With one line of `products` it is scratch space; with one for each row, they are kept.
-    features, squares, out = cache.features, cache.squares, cache.rows[slot]
-    count = len(out)
-    kept = len(cache.products) == count
+    start, stop = cache.run[0], cache.run[1]
+    squares, out, count = cache.squares[start:stop], cache.rows[slot], stop - start
+    kept = len(cache.products) > 1
     products = cache.products[row if kept else 0]
     if not cache.has_products[row]:
         cache.has_products[row] = kept
-        for k in range(count):
-            products[k] = 0.0
-        for j in range(0, len(features), 4):
-            a, b, c, d = features[j], features[j + 1], features[j + 2], features[j + 3]
-            own_a, own_b, own_c, own_d = a[row], b[row], c[row], d[row]
-            for k in range(count):
-                products[k] = (
-                    products[k] + own_a * a[k] + own_b * b[k] + own_c * c[k] + own_d * d[k]
-                )
+        _multiply(cache.features, start, row, cache.nonzero, products[:count])
 
     kind, gamma, coef0, power, own = kernel[0], kernel[1], kernel[2], kernel[3], squares[row]
     if kind == RADIAL:

@@ -22,7 +22,7 @@ from numba.extending import intrinsic
 from ...core.compiling import compiled, inner
 from .kernel_loops import cached_row
 from .watch import ALLOWANCE, ITERATIONS, STOP
-from .workspace import BETA, DIAGONAL, HIGH, LOW, SCORE, TARGET, RowCache, Variables
+from .workspace import BETA, DIAGONAL, HAND, HIGH, LOW, SCORE, TARGET, RowCache, Variables
 
 _RISE, _FALL = 1, 2  # Shifted two bits up for the second group.
 _FLAT = 1e-12  # The curvature that stands in for none.
@@ -160,22 +160,26 @@ def _rescore(score: Any, active: int, rise: float, row_i: Any, fall: float, row_
 
 @inner
 def _load(problem: Any, variables: Variables, cache: RowCache, fresh: bool) -> None:
-    """Start on a problem. With a `fresh` kernel, forget the cached rows."""
-    rows = len(variables.at_bound)
-    for k in range(len(variables.source)):
-        for line in range(SCORE):
-            variables.table[line, k] = problem[line, k]
-        variables.source[k] = row = k if k < rows else k - rows
+    """Start on the cache's run of a problem. With a `fresh` kernel, forget the cached rows."""
+    start, rows = cache.run[0], cache.run[1] - cache.run[0]
+    for row in range(rows):
+        for side in range(problem.shape[1]):
+            for line in range(SCORE):
+                variables.table[line, side * rows + row] = problem[line, side, start + row]
+            variables.source[side * rows + row] = row
         variables.at_bound[row] = 0.0
-        if fresh:
+    if fresh:
+        cache.clock[HAND] = 0
+        for row in range(rows):
             cache.slot_of[row] = -1
-            if row < len(cache.rows):
-                cache.row_in[row], cache.last_use[row] = -1, -rows
+        for slot in range(len(cache.rows)):
+            cache.row_in[slot], cache.last_use[slot] = -1, -len(cache.rows)
 
 
 @compiled
 def solve(
     problems: Any,
+    edges: Any,
     kernels: Any,
     fresh: Any,
     cache: RowCache,
@@ -189,15 +193,21 @@ def solve(
     levels: Any,
     iterations: Any,
 ) -> None:
-    """Solve each problem from its own start. Neighbours with one kernel share the cached rows.
+    """Solve each problem on each run of rows. Neighbours with one kernel share the cached rows.
 
     Adds each row's β to `coefficients`, and fills in each group's level and the iteration counts.
     """
-    table, source, moves, at_bound, gains, packed, packed_at = variables
-    score, size, rows = table[SCORE], len(moves), len(at_bound)
-    period = min(size, 1000)
-    for number in range(len(problems)):
-        kernel = kernels[number]
+    table, source, all_moves, all_at_bound, gains, packed, packed_at = variables
+    for task in range((len(edges) - 1) * len(problems)):
+        run, number = task // len(problems), task % len(problems)
+        start, rows = edges[run], edges[run + 1] - edges[run]
+        if run and not number:
+            for k in range(rows):
+                cache.has_products[k] = False
+        cache.run[0], cache.run[1] = start, start + rows
+        kernel, size = kernels[number], rows * problems.shape[2]
+        score, moves, at_bound = table[SCORE][:size], all_moves[:size], all_at_bound[:rows]
+        period = min(size, 1000)
         _load(problems[number], variables, cache, fresh[number])
         for k in range(size):
             moves[k] = _moves(table, k, groups)
@@ -282,9 +292,9 @@ def solve(
             done += 1
 
         for k in range(size):
-            coefficients[number, source[k]] += table[BETA, k]
+            coefficients[number, start + source[k]] += table[BETA, k]
         for group in range(groups):
-            levels[number, group] = _free_mean(
+            levels[number, run, group] = _free_mean(
                 score, moves, group, (tops[group] + bottoms[group]) / 2
             )
-        iterations[number] = done
+        iterations[number, run] = done

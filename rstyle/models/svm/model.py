@@ -14,7 +14,8 @@ from ...core.public import current_invocation, public
 from ...formula.call import Call, record_call
 from ...formula.updating import in_order, read_update
 from ...output.progress import Progress
-from .fit import Machine, Sample, check_nu, train
+from .contests import Sample
+from .fit import Machine, check_nu, train
 from .inputs import Training, formula_training, is_formula, read_training
 from .probability import fit_sigmoids, laplace_scale
 from .result import Svm

@@ -1,7 +1,6 @@
 """A machine's decision regions, or its fitted curve or surface, with the support vectors."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from matplotlib.lines import Line2D
 from ...core.arithmetic import Floats
 from ...core.checks import check_count, check_flag, shown
 from ...core.errors import InputError, InputTypeError
+from ...core.records import record
 from ...formula.syntax import Symbol
 from ...formula.terms import as_formula
 from ...output.curves import plot_fitted_curve
@@ -27,7 +27,7 @@ _TINT = 0.16
 _LONGEST_LEGEND = 18
 
 
-@dataclass(frozen=True)
+@record
 class Look:
     """The arguments of `plot` that say how to draw."""
 

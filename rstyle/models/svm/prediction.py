@@ -1,18 +1,18 @@
 """Predictions with their decision values or probabilities."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from ...core.coercion import as_vector
+from ...core.records import record
 from ...frames.printing import printout
 from ...output.attributes import attribute_text
 from ...output.printable import Printable
 from ...output.values import levels_line
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class SvmPrediction(Printable):
     """Predictions with what R attaches to them. What was not asked for is None."""
 

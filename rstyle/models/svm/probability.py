@@ -10,87 +10,59 @@ import math
 import numpy as np
 from scipy.special import expit
 
-from ...core.arithmetic import Bools, Floats, Ints
-from .fit import (
-    Contest,
-    Machine,
-    Sample,
-    class_rows,
-    contest,
-    is_worth_threads,
-    opponents,
-    solve_contest,
-)
+from ...core.arithmetic import Floats
+from .contests import Contests, Sample, class_rows, edges_of, make_contests, solve_contests
+from .fit import Machine
 from .settings import Settings
-from .validation import fold_edges, fold_of, held_out, shuffled
+from .validation import fold_edges, held_out, shuffled
 from .watch import Watch
 
 _FOLDS = 5
+_ROWS_AT_ONCE = 1 << 16
 _LEAST = 1e-7
 
 
 def fit_sigmoids(sample: Sample, settings: Settings, watch: Watch) -> Floats:
     """Rows A and B of P(first class) = 1 / (1 + exp(A f + B)), with a column per classifier."""
-    classes, members = class_rows(sample.y)
-    contests = [contest(members, *sides) for sides in opponents(len(classes), settings)]
-    orders = [shuffled(len(rows)) for rows, _ in contests]
+    from .sigmoid_loops import fit_sigmoid
 
-    def decide(job: tuple[Contest, Ints, slice]) -> Floats:
-        (rows, signs), (kept, held) = job[0], fold_of(*job[1:])
-        if abs(signs[kept].sum()) == len(kept):
-            return np.full(len(held), np.sign(signs[kept].sum()))
-        kept = kept[np.argsort(-signs[kept], kind="stable")]
-        solution = solve_contest(sample, Contest(rows[kept], signs[kept]), [settings], watch)
-        support = np.flatnonzero(solution.coefficients[0])
-        vectors, coefs = sample.x[rows[kept[support]]], solution.coefficients[0, support]
-        return settings.kernel.times(sample.x[rows[held]], vectors, coefs) - solution.rho[0]
-
-    jobs = [
-        (sides, order, part)
-        for sides, order in zip(contests, orders, strict=True)
-        for part in fold_edges(len(order), _FOLDS)
-    ]
-    values = watch.map(decide, jobs, is_worth_threads(sample, settings))
-    sigmoids = [
-        _platt(np.concatenate(values[k * _FOLDS : (k + 1) * _FOLDS]), signs[order] > 0)
-        for k, ((_, signs), order) in enumerate(zip(contests, orders, strict=True))
-    ]
+    rows, signs, edges = make_contests(class_rows(sample.y)[1], settings.multiclass)
+    order = shuffled(edges)
+    sigmoids = []
+    for group in Contests(rows[order], signs[order], edges).groups(_ROWS_AT_ONCE):
+        values = _held_out_values(sample, group, settings, watch)
+        runs = map(slice, group.edges, group.edges[1:])
+        sigmoids += [fit_sigmoid(values[run], group.signs[run]) for run in runs]
     return np.array(sigmoids).T
 
 
-def _platt(values: Floats, is_first: Bools) -> tuple[float, float]:
-    firsts, seconds = int(is_first.sum()), int((~is_first).sum())
-    targets = np.where(is_first, (firsts + 1) / (firsts + 2), 1 / (seconds + 2))
+def _held_out_values(
+    sample: Sample, contests: Contests, settings: Settings, watch: Watch
+) -> Floats:
+    """Each shuffled row's decision value from the fold of its contest that leaves it out."""
+    (rows, signs, edges), sizes = contests, contests.sizes
+    owner = np.arange(len(sizes)).repeat(sizes)
+    # Fold k starts at ⌊k n / 5⌋.
+    held_in = (_FOLDS * (np.arange(len(rows)) - edges[owner] + 1) - 1) // sizes[owner]
+    kept, fold = np.nonzero(held_in[:, None] != np.arange(_FOLDS))
+    job = _FOLDS * owner[kept] + fold
+    # A fold that is left with one class needs no training: it gives that class's sign.
+    counts, balance = np.bincount(job), np.bincount(job, signs[kept])
+    shifts, is_mixed = np.sign(balance), np.abs(balance) < counts
+    coefs = np.zeros((len(rows), _FOLDS))
+    if is_mixed.any():
+        order = np.argsort(2 * job + (signs[kept] < 0), kind="stable")
+        order = order[is_mixed[job[order]]]
+        kept, fold = kept[order], fold[order]
+        folds = Contests(rows[kept], signs[kept], edges_of(counts[is_mixed]))
+        solution = solve_contests(sample, folds, [settings], watch)
+        coefs[kept, fold], shifts[is_mixed] = solution.coefficients[0], -solution.rho[0]
 
-    def loss(slope: float, shift: float) -> float:
-        logits = slope * values + shift
-        return float((targets * logits + np.logaddexp(0, -logits)).sum())
-
-    slope, shift = 0.0, math.log((seconds + 1) / (firsts + 1))
-    if not np.isfinite(values).all():  # A fold in which nu was infeasible.
-        return slope, shift
-    current = loss(slope, shift)
-    for _ in range(100):
-        chance = expit(-(slope * values + shift))
-        by_slope, by_shift = (values * (targets - chance)).sum(), (targets - chance).sum()
-        if max(abs(by_slope), abs(by_shift)) < 1e-5:
-            break
-        spread = chance * (1 - chance)
-        upper, lower = (values**2 * spread).sum() + 1e-12, spread.sum() + 1e-12
-        mixed = (values * spread).sum()
-        determinant = upper * lower - mixed**2
-        to_slope = (mixed * by_shift - lower * by_slope) / determinant
-        to_shift = (mixed * by_slope - upper * by_shift) / determinant
-        descent, length = by_slope * to_slope + by_shift * to_shift, 1.0
-        while length >= 1e-10:
-            trial = loss(slope + length * to_slope, shift + length * to_shift)
-            if trial < current + 1e-4 * length * descent:
-                break
-            length /= 2
-        else:
-            break
-        slope, shift, current = slope + length * to_slope, shift + length * to_shift, trial
-    return slope, shift
+    sums = np.empty_like(coefs)
+    for run in map(slice, edges, edges[1:]):
+        x, support = sample.x[rows[run]], coefs[run].any(axis=1)
+        sums[run] = settings.kernel.times(x, x[support], coefs[run][support])
+    return sums[np.arange(len(rows)), held_in] + shifts[_FOLDS * owner + held_in]
 
 
 def class_probabilities(machine: Machine, sigmoids: Floats, values: Floats) -> Floats:
@@ -133,6 +105,6 @@ def _couple(wins: Floats, machine: Machine) -> Floats:
 
 def laplace_scale(sample: Sample, settings: Settings, watch: Watch) -> float:
     """The mean size of cross-validated residuals, leaving out those past five deviations."""
-    order, parts = shuffled(len(sample.x)), fold_edges(len(sample.x), _FOLDS)
+    order, parts = shuffled([0, len(sample.x)]), fold_edges(len(sample.x), _FOLDS)
     sizes = np.abs(sample.y[order] - held_out(sample, settings, order, parts, watch))
     return float(sizes[sizes <= 5 * math.sqrt(2) * sizes.mean()].mean())

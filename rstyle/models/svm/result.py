@@ -1,7 +1,7 @@
 """A fitted support vector machine, and what can be asked of it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ from ...core.arithmetic import Floats
 from ...core.checks import check_flag
 from ...core.errors import InputError
 from ...core.public import public
+from ...core.records import record
 from ...core.vectors import Vector
 from ...formula.rows import Rows
 from ...frames.building import as_data_frame
@@ -29,8 +30,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Svm(Components, Printable):
+@record
+class Svm(Printable, Components):
     """A support vector machine. `Components` lists R's components."""
 
     def format(self) -> str:
@@ -276,7 +277,7 @@ class Svm(Components, Printable):
         return add_curve(self, ax)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class SvmSummary(Svm):
     """A machine that prints its classes and its cross-validation too."""
 

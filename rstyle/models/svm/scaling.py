@@ -1,7 +1,6 @@
 """e1071's scaling of the training rows, to the last bit, and its class weights."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,10 +9,11 @@ from numpy.typing import NDArray
 from ...core.arithmetic import Bools, Floats, Ints, column_scaling
 from ...core.checks import shown
 from ...core.errors import InputError, suggestion
+from ...core.records import record
 from .settings import ClassWeights
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Scaling:
     """What is taken from each column and from the response, and what they are then divided by."""
 

@@ -1,7 +1,6 @@
 """A machine's variables as the user knows them, and its design along one or two of them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from ...core.arithmetic import Bools, Floats
 from ...core.checks import check_number, shown
 from ...core.coercion import as_vector
 from ...core.errors import InputError, InputTypeError, suggestion
+from ...core.records import record
 from ...core.vectors import Matrix, Vector
 from ...formula.design import Design
 from ...formula.evaluate import Evaluator
@@ -19,7 +19,7 @@ from ...frames.factors import as_factor, as_text, recoded
 from .result import Svm
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Scene:
     """Some complete rows: their variables, their response if known, and the support vectors."""
 

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from ...core.arithmetic import Floats, Ints
 from ...core.random.stream import STREAM
-from .fit import Sample, is_worth_threads, train
+from .contests import Sample
+from .fit import train
 from .settings import Settings
 from .watch import Watch
 
@@ -28,10 +29,12 @@ class Validation(NamedTuple):
     squared_correlation: float | None = None
 
 
-def shuffled(count: int) -> Ints:
-    """A permutation, in which position i swaps with i + ⌊u (n − i)⌋."""
+def shuffled(edges: Any) -> Ints:
+    """A permutation of each run between `edges`, in which position i swaps with i + ⌊u (n − i)⌋."""
+    count, edges = int(edges[-1]), np.asarray(edges)
     order, steps = list(range(count)), np.arange(count)
-    for i, j in enumerate((steps + (STREAM.take(count) * (count - steps)).astype(int)).tolist()):
+    left = edges[1:].repeat(edges[1:] - edges[:-1]) - steps
+    for i, j in enumerate((steps + (STREAM.take(count) * left).astype(int)).tolist()):
         order[i], order[j] = order[j], order[i]
     return np.array(order)
 
@@ -63,12 +66,12 @@ def held_out(
         return train(sample.take(kept), [settings], watch).predict(sample.x[held])[0]
 
     parts = [part for part in parts if part.stop > part.start]
-    return np.concatenate(watch.map(predict, parts, is_worth_threads(sample, settings)))
+    return np.concatenate(watch.each(predict, parts, sample.x, settings.kernel))
 
 
 def cross_validate(sample: Sample, settings: Settings, unit: float, watch: Watch) -> Validation:
     """Score ``settings.cross`` folds. `unit` is what the response was divided by."""
-    order, parts = shuffled(len(sample.x)), fold_edges(len(sample.x), settings.cross)
+    order, parts = shuffled([0, len(sample.x)]), fold_edges(len(sample.x), settings.cross)
     for part in parts if settings.probability else ():
         skip_probability_draws(sample.y[fold_of(order, part).kept], settings)
     predicted, truth = held_out(sample, settings, order, parts, watch), sample.y[order]

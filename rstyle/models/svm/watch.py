@@ -12,6 +12,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from ...core.arithmetic import Floats
+from ...core.kernels import Kernel
 from ...core.threads import parallel_map, stop_if_abandoned, thread_count
 from ...output.progress import Progress
 
@@ -22,6 +24,8 @@ STOP, ITERATIONS, ALLOWANCE = range(3)
 _UNLIMITED = np.iinfo(np.int64).max
 _BRIEF_ITERATIONS = 50_000
 _GLANCE = 0.1
+_THREADED_ROWS = 400
+_SMALL_CELLS = 1 << 15
 
 
 class Watch:
@@ -73,8 +77,18 @@ class Watch:
             self.signals[STOP] = 1
             raise
 
-    def try_here(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    def each(
+        self, function: Callable[[Item], Result], items: Sequence[Item], x: Floats, kernel: Kernel
+    ) -> list[Result]:
+        """As `map`, for fits to the rows `x`. The user's own kernel need not be safe on threads."""
+        if len(x) < _THREADED_ROWS and len(items) * x.size < _SMALL_CELLS:
+            return self._try_here(function, items)
+        return self.map(function, items, len(x) >= _THREADED_ROWS and kernel.function is None)
+
+    def _try_here(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """As `map`, for a small job that can be begun again. Mostly it ends with no thread made."""
+        if self.signals[ALLOWANCE] != _UNLIMITED:  # A part of such a job.
+            return [function(item) for item in items]
         if threading.current_thread() is self._caller:
             self.signals[ALLOWANCE] = self.signals[ITERATIONS] + _BRIEF_ITERATIONS
             try:
@@ -83,7 +97,7 @@ class Watch:
                 if not self.signals[STOP]:  # The user's own, and not the end of the allowance.
                     raise
             finally:
-                self.signals[[STOP, ALLOWANCE]] = 0, _UNLIMITED
+                self.signals[STOP], self.signals[ALLOWANCE] = 0, _UNLIMITED
         return self.map(function, items, parallel=False)
 
     def _show(self) -> None:

@@ -27,10 +27,12 @@ _PACKED_ENTRIES = 1 << 20
 
 
 class RowCache(NamedTuple):
-    """Kernel rows in the data's order, with what they are computed from."""
+    """Kernel rows within one run of the data's rows, with what they are computed from."""
 
-    features: Floats  # The data transposed, and padded with zeros to a multiple of four features.
+    features: Floats  # The data transposed, and a last line of zeros.
     squares: Floats  # Each row's product with itself.
+    run: Ints  # Where the run starts and stops.
+    nonzero: Ints
     products: Floats
     has_products: Bools
     rows: NDArray[np.float32]
@@ -77,14 +79,15 @@ def kernel_diagonals(kernels: Floats, squares: Floats) -> Floats:
 
 
 def make_cache(
-    x: Floats, kernels: Sequence[Kernel], room: float, check: Callable[[], Any]
+    x: Floats, count: int, kernels: Sequence[Kernel], room: float, check: Callable[[], Any]
 ) -> RowCache:
-    """A cache of about `room` bytes. Several kernels share inner products where those fit too.
+    """A cache of about `room` bytes, for runs of up to `count` rows.
 
-    The solver cannot call the user's own kernel, so its whole matrix stands in for the products.
+    Several kernels share inner products where those fit too. The solver cannot call the user's own
+    kernel, so its whole matrix stands in for the products, and `x` must be a single run.
     """
-    count, width = x.shape
-    features = np.zeros((-(-width // 4) * 4, count))
+    width = x.shape[1]
+    features = np.zeros((width + 1, len(x)))
     features[:width] = x.T
     is_custom = kernels[0].function is not None
     if is_custom:
@@ -98,6 +101,8 @@ def make_cache(
     return RowCache(
         features,
         squares,
+        np.empty(2, dtype=np.int64),
+        np.empty(width + 4, dtype=np.int64),
         products,
         np.full(count, is_custom),
         np.empty((slots, count), dtype=np.float32),

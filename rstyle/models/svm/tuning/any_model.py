@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, is_dataclass, replace
+from dataclasses import is_dataclass, replace
 from itertools import chain, product
 from types import FunctionType
 from typing import Any
@@ -17,6 +17,7 @@ from ....core.executors import map_on
 from ....core.options import options, settings
 from ....core.public import caller_variables
 from ....core.random.stream import STREAM
+from ....core.records import record
 from ....core.threads import serial_blas
 from ....formula.call import Call
 from ....formula.syntax import function_name, symbols, walk
@@ -31,7 +32,7 @@ def _relay(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str
     return function(*args, **kwargs)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Trial:
     """All that one fit needs, in this process or another.
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
@@ -14,12 +13,13 @@ from ....core.checks import shown
 from ....core.errors import InputError, InputTypeError, LimitError
 from ....core.names import r_spelling
 from ....core.random.sampling import sample_positions
+from ....core.records import record
 
 MOST_POINTS = 1_000_000
 _SCIENTIFIC_FROM = 100_000
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Grid:
     """The values of each parameter, and the `numbers`, from 0, of the combinations to try.
 

@@ -17,7 +17,8 @@ from ....core.vectors import Vector
 from ....formula.call import Call
 from ....formula.design import Design
 from ....output.progress import Progress
-from ..fit import Sample, check_nu, train
+from ..contests import Sample
+from ..fit import check_nu, train
 from ..inputs import read_training
 from ..model import DEFAULTS, NOT_CONVERGED, fit_svm
 from ..result import Svm

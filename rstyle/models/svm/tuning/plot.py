@@ -1,17 +1,18 @@
 """The errors of a grid search, as a curve or a surface."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
 from ....core.arithmetic import Floats
 from ....core.checks import check_choice, check_count, check_flag, check_number
 from ....core.errors import InputError
+from ....core.records import record
 from ....output.figures import PALETTE, canvas
 from ....output.strings import single_quoted
 from .control import check_function
@@ -19,8 +20,10 @@ from .result import Tune, readable
 
 Transform = Callable[[Any], Any] | None
 
+_LETTERS_ACROSS = 60  # About as many as fit side by side under a plot.
 
-@dataclass(frozen=True)
+
+@record
 class View:
     """The arguments of `plot` that say how to draw."""
 
@@ -35,7 +38,7 @@ class View:
     nlevels: int
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Axis:
     """Where each point of the grid lies. Values that are not numbers have `ticks`."""
 
@@ -77,7 +80,7 @@ def plot_errors(tuned: Tune, view: View, transforms: Sequence[Transform], ax: Ax
         ):
             axis.set_label_text(side.label if label is None else label)
             if side.ticks is not None:
-                axis.set_ticks(range(len(side.ticks)), side.ticks)
+                _name_ticks(axis, side.ticks)
         title = f"Performance of {single_quoted(tuned.method)}"
         axes.set_title(title if view.main is None else view.main)
     return axes
@@ -96,6 +99,24 @@ def _axis(column: pd.Series, transform: Transform, letter: str) -> Axis:
         raise InputError(f"`transform_{letter}` is not finite at every value of `{label}`.")
     name = getattr(transform, "__name__", "")
     return Axis(places, f"{name}({label})" if name.isidentifier() else label)
+
+
+def _name_ticks(axis: Any, names: list[str]) -> None:
+    """Label the ticks so that long names clear each other and the axis's own label."""
+    longest = max(map(len, names))
+    style: dict[str, Any] = {}
+    if axis.axes.name == "3d":
+        style = {"ha": "right" if axis is _left_axis(axis.axes) else "left"}
+        axis.set_tick_params(pad=-3)
+        axis.labelpad = 4 + 4 * longest
+    elif axis.axis_name == "x" and longest * len(names) > _LETTERS_ACROSS:
+        style = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
+    axis.set_ticks(range(len(names)), names, **style)
+
+
+def _left_axis(axes: Any) -> Any:
+    """Of a perspective plot's two horizontal axes, the one that is labelled on the left."""
+    return axes.xaxis if axes.azim % 180 >= 90 else axes.yaxis
 
 
 def _mark(axes: Axes, sides: list[Axis], best: int) -> None:
@@ -128,7 +149,7 @@ def _contours(axes: Axes, sides: list[Axis], errors: Axis, view: View) -> None:
         image: Any = axes.pcolormesh(x, y, heights, cmap=_colours(view), shading="nearest")
     else:
         image = axes.contourf(x, y, heights, levels, cmap=_colours(view))
-    axes.figure.colorbar(image, ax=axes, label=errors.label)
+    axes.figure.colorbar(image, ax=axes, label=errors.label, ticks=MaxNLocator(6, steps=[1, 2, 5]))
 
 
 def _perspective(axes: Any, sides: list[Axis], errors: Axis, view: View) -> Any:
@@ -139,6 +160,9 @@ def _perspective(axes: Any, sides: list[Axis], errors: Axis, view: View) -> Any:
     x, y, heights = _surface(sides, errors)
     axes.plot_surface(x, y, heights.filled(np.nan), cmap=_colours(view), edgecolor="0.3", lw=0.4)
     axes.view_init(check_number("phi", view.phi), check_number("theta", view.theta) - 90)
+    for axis in (axes.xaxis, axes.yaxis, axes.zaxis):  # Foreshortening leaves room for few ticks.
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5]))
+        axis.labelpad = 8
     axes.set_zlabel(errors.label, labelpad=10)
     axes.set_box_aspect(None, zoom=0.88)
     return axes

@@ -1,7 +1,7 @@
 """The result of tuning, and its printouts."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -9,6 +9,7 @@ import pandas as pd
 from ....core.arithmetic import Ints
 from ....core.errors import InputError
 from ....core.public import public
+from ....core.records import record
 from ....core.vectors import level_text
 from ....frames.labels import automatic_index
 from ....frames.printing import printout
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class Tune(Printable):
     """The winner of a grid search. `train_ind` has each split's training rows, from 1."""
 
@@ -89,7 +90,7 @@ class Tune(Printable):
         return plot_errors(self, view, (transform_x, transform_y, transform_z), ax)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class TuneSummary(Tune):
     """A tuning that prints every point of its grid."""
 

@@ -1,10 +1,10 @@
 """What a search over the grid is given."""
 
 from concurrent.futures import Executor
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ....core.arithmetic import Ints
+from ....core.records import record
 from .control import TuneControl
 from .table import Table
 
@@ -16,7 +16,7 @@ class Split(NamedTuple):
     test: Ints
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Search:
     """The data and options of one call. `validation` is `table` itself unless one was given."""
 

@@ -1,6 +1,5 @@
 """The rows that `tune` splits, in the form that it passes them to any model."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from ....core.checks import check_length
 from ....core.coercion import as_vector
 from ....core.errors import InputError, InputTypeError
 from ....core.public import caller_variables
+from ....core.records import record
 from ....core.vectors import Matrix, Vector
 from ....formula.evaluate import Evaluator, Memory
 from ....formula.operators import vector
@@ -22,7 +22,7 @@ from ....frames.labels import automatic_index, common_index, index_of
 from ....frames.matrices import read_matrix
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Table:
     """A frame or matrix `x`, and the response `y` that goes with a matrix.
 
