@@ -78,7 +78,7 @@ class Kernel:
         out, block = np.empty((len(x), len(y))), _against(self, y)
 
         def fill(rows: slice) -> None:
-            for tile in _tiles(rows, len(y)):
+            for tile in _tiles(rows, len(y), x):
                 out[tile] = block(x[tile])
 
         self._run(fill, x, len(y))
@@ -99,7 +99,7 @@ class Kernel:
 
         def accumulate(rows: slice) -> None:
             for block, weights in groups:
-                for tile in _tiles(rows, len(weights)):
+                for tile in _tiles(rows, len(weights), x):
                     out[tile] += block(x[tile]) @ weights
 
         self._run(accumulate, x, min(len(centres), 8 * _TILE_COLUMNS))
@@ -110,13 +110,13 @@ class Kernel:
 
         def fill(rows: slice) -> None:
             # The columns `rows` from the diagonal down, and their mirror image.
-            for columns in _tiles(rows, _TILE_COLUMNS):
+            for columns in _tiles(rows, _TILE_COLUMNS, x):
                 block = _against(self, x[columns])
                 square = block(x[columns])
                 if self.uses_distance:
                     np.fill_diagonal(square, self.diagonal(x[columns]))
                 out[columns, columns] = np.where(np.tri(len(square), dtype=bool), square, square.T)
-                for tile in _tiles(slice(columns.stop, len(x)), len(square)):
+                for tile in _tiles(slice(columns.stop, len(x)), len(square), x):
                     out[tile, columns] = values = block(x[tile])
                     out[columns, tile] = values.T
 
@@ -127,7 +127,8 @@ class Kernel:
         # The user's function holds the GIL, and need not be safe on threads.
         plain = self.function is not None or len(x) * columns * (x.shape[1] + 2) <= _TINY
         mapper: Any = map if plain else parallel_map
-        for _ in mapper(task, spans(len(x), max(128, _TASK_CELLS // max(1, columns)))):
+        size = _TASK_CELLS // max(1, columns * (1 + x.shape[1] // 32))
+        for _ in mapper(task, spans(len(x), max(128, _least_rows(x), size))):
             pass
 
 
@@ -161,8 +162,13 @@ def make_kernel(
     )
 
 
-def _tiles(rows: slice, columns: int) -> list[slice]:
-    size = max(32, _TILE_CELLS // max(1, columns))
+def _least_rows(x: Floats) -> int:
+    """With many features the time goes on BLAS, which wants taller tiles than the cache does."""
+    return min(max(32, x.shape[1]), 256)
+
+
+def _tiles(rows: slice, columns: int, x: Floats) -> list[slice]:
+    size = max(_least_rows(x), _TILE_CELLS // max(1, columns))
     return [slice(i, min(i + size, rows.stop)) for i in range(rows.start, rows.stop, size)]
 
 
@@ -209,13 +215,16 @@ def _distances_to(kernel: Kernel, y: Floats) -> Callable[[Floats], Floats]:
 
         return lambda x: factor * cdist(x, y, "sqeuclidean") + offset
     # One product gives it all: (u, ‖u‖², 1) · (−2v, 1, ‖v‖²) = ‖u − v‖².
-    right = np.vstack([-2 * factor * centred.T, np.full(len(y), factor), factor * squares + offset])
+    right = np.empty((len(y), y.shape[1] + 2))
+    np.multiply(centred, -2 * factor, out=right[:, :-2])
+    right[:, -2], right[:, -1] = factor, factor * squares + offset
 
     def expanded(x: Floats) -> Floats:
-        left = np.ones((len(x), len(right)))
+        left = np.empty((len(x), right.shape[1]))
+        left[:, -1] = 1
         moved = np.subtract(x, origin, out=left[:, :-2])
         np.einsum("ij,ij->i", moved, moved, out=left[:, -2])
-        return left @ right
+        return left @ right.T
 
     return expanded
 
@@ -238,9 +247,9 @@ def _finish(kernel: Kernel, values: Floats) -> Floats:
 
 def _whole_power(base: Floats, degree: int) -> Floats:
     """By repeated squaring, which is many times faster than `np.power`."""
-    result = base.copy() if degree else np.ones_like(base)
+    result = base if degree else np.ones_like(base)
     for bit in bin(degree)[3:]:
-        result *= result
+        result = np.square(result, out=None if result is base else result)
         if bit == "1":
             result *= base
     return result

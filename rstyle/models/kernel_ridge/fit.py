@@ -1,14 +1,15 @@
 """Kernel ridge on arrays: the coefficients, and λ by leave-one-out."""
 
-from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ...core.arithmetic import EPSILON, Floats
 from ...core.errors import InputError
 from ...core.kernels import Kernel
-from ...core.threads import serial_blas
-from .solve import solve_ridge
+from ...core.records import record
+from ...core.threads import parallel_map, serial_blas
+from .solve import inverse_diagonal, solve_ridge
 from .spectrum import Spectrum, finite_matrix, full_spectrum, low_rank_spectrum
 
 # The ridges that are searched, as powers of ten times the kernel matrix's largest eigenvalue.
@@ -19,7 +20,7 @@ _ZOOMS, _ZOOM_POINTS = 2, 21
 _RANK_TO_BEAT_SOLVING, _RANK_TO_BEAT_EIGENVECTORS = 0.125, 0.4
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Influence:
     """Each row's leverage, and its residual when it is left out."""
 
@@ -27,7 +28,7 @@ class Influence:
     left_out: Floats
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class RidgeFit:
     """The solution at `lambda_`. If that was chosen, `search` has rows of λ and its error."""
 
@@ -41,9 +42,8 @@ def fit_ridge(kernel: Kernel, x: Floats, y: Floats, lambdas: Floats | None) -> R
     """Fit at the one λ given, at the best of several, or at the best of all."""
     with serial_blas():
         if lambdas is not None and len(lambdas) == 1:
-            spectrum = low_rank_spectrum(kernel, x, y, _RANK_TO_BEAT_SOLVING)
             lambda_ = float(lambdas[0])
-            if spectrum is not None and _is_solvable(spectrum, lambdas)[0]:
+            if spectrum := _low_rank_at(kernel, x, y, lambda_):
                 return _fit_at(spectrum, lambda_)
             matrix = finite_matrix(kernel, x, copies=2)
             solution = solve_ridge(matrix, len(y) * lambda_, y, kernel.is_definite)
@@ -62,10 +62,25 @@ def fit_ridge(kernel: Kernel, x: Floats, y: Floats, lambdas: Floats | None) -> R
 def influence_of(kernel: Kernel, x: Floats, y: Floats, lambda_: float) -> Influence:
     """What a fit at a given λ does not compute until it is asked."""
     with serial_blas():
-        spectrum = low_rank_spectrum(kernel, x, y, _RANK_TO_BEAT_EIGENVECTORS)
-        if spectrum is None or not _is_solvable(spectrum, np.array([lambda_]))[0]:
-            spectrum = full_spectrum(kernel, x, y)
-        return _solved(spectrum, lambda_)[1]
+        if spectrum := _low_rank_at(kernel, x, y, lambda_):
+            return _solved(spectrum, lambda_)[1]
+        found = _by_inverses(kernel, x, y, lambda_) if kernel.is_definite else None
+        return found or _solved(full_spectrum(kernel, x, y), lambda_)[1]
+
+
+def _low_rank_at(kernel: Kernel, x: Floats, y: Floats, lambda_: float) -> Spectrum | None:
+    spectrum = low_rank_spectrum(kernel, x, y, _RANK_TO_BEAT_SOLVING)
+    return spectrum if spectrum and _is_solvable(spectrum, np.array([lambda_]))[0] else None
+
+
+def _by_inverses(kernel: Kernel, x: Floats, y: Floats, lambda_: float) -> Influence | None:
+    """Two Cholesky factors cost far less than the eigenvectors, but need a well-posed system."""
+    ridges = len(y) * lambda_, (len(y) - 1) * lambda_
+    invert = partial(inverse_diagonal, finite_matrix(kernel, x, copies=3), y)
+    with_all, without_one = parallel_map(invert, ridges)
+    if with_all is None or without_one is None:
+        return None
+    return Influence(1 - ridges[0] * with_all[1], np.divide(*without_one))
 
 
 def _solved(spectrum: Spectrum, lambda_: float) -> tuple[Floats, Influence]:

@@ -1,7 +1,6 @@
 """`krr` and its result."""
 
 import inspect
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +13,7 @@ from ...core.coercion import as_floats
 from ...core.errors import FormulaError, InputError, InputTypeError
 from ...core.kernels import Kernel, make_kernel
 from ...core.public import public
+from ...core.records import record
 from ...core.vectors import Matrix
 from ...formula.call import Call, record_call
 from ...formula.design import Design, build_design
@@ -90,7 +90,7 @@ def _response(design: Design) -> Floats:
     return np.array(as_floats(frame.response, frame.response_name))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class Krr(Printable):
     """A kernel ridge fit: f(u) = Σ cᵢ K(u, xᵢ) over the training rows."""
 
@@ -267,7 +267,7 @@ class Krr(Printable):
         return self.plot(ax=ax, col=col, add=True)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class KrrSummary(Printable):
     """A fit's degrees of freedom, and its mean squared error in training and when left out."""
 

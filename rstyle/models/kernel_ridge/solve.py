@@ -37,6 +37,21 @@ def solve_ridge(matrix: Floats, ridge: float, y: Floats, definite: bool) -> Floa
     return _directly(matrix, y)
 
 
+def inverse_diagonal(matrix: Floats, y: Floats, ridge: float) -> tuple[Floats, Floats] | None:
+    """(K + ρI)⁻¹y and the diagonal of (K + ρI)⁻¹ for a definite K; None if ρ is too small."""
+    from scipy.linalg import lapack
+
+    if not matrix.trace() < _DOUBLE_CONDITION * ridge:
+        return None
+    system = matrix.copy()
+    system.flat[:: len(y) + 1] += ridge
+    factor, failed = lapack.dpotrf(system.T, lower=True, overwrite_a=True)
+    if failed:
+        return None
+    root = lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
+    return (root @ y) @ root, np.einsum("ij,ij->j", root, root)
+
+
 def _directly(matrix: Floats, y: Floats) -> Floats | None:
     from scipy.linalg import lapack
 

@@ -5,7 +5,6 @@ factor finds the eigenvectors from a few columns, and the matrix itself is never
 """
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +13,7 @@ from ...core.arithmetic import Floats
 from ...core.errors import InputError
 from ...core.kernels import Kernel
 from ...core.memory import check_memory
+from ...core.records import record
 from ...core.threads import parallel_map, spans, stop_if_abandoned
 
 _NEGLIGIBLE = 2e-14  # Beside the largest diagonal entry, this is the factor's own rounding error.
@@ -22,7 +22,7 @@ _MOST_RANK = 1500
 _BLOCK_ROWS = 2048
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Spectrum:
     """K = U diag(`values`) U′, where U is `vectors` and may have fewer columns than rows."""
 

@@ -60,12 +60,12 @@ def test_every_solver_gives_the_closed_form(rows, columns, kernel, lambda_, monk
     assert_array_equal(coef(krr("y ~ .", frame, kernel, lambda_)), coef(fit))
 
 
-@pytest.mark.parametrize("rows", [20, 850])
-def test_left_out_residuals_are_those_of_refitting(rows):
+@pytest.mark.parametrize(("rows", "kernel"), [(20, "radial"), (20, "sigmoid"), (850, "radial")])
+def test_left_out_residuals_are_those_of_refitting(rows, kernel):
     frame = sine(rows, 1)
-    left_out = residuals(krr("y ~ .", frame, lambda_=0.003), type="loo")
+    left_out = residuals(krr("y ~ .", frame, kernel, 0.003), type="loo")
     for row in range(4):
-        others = krr("y ~ .", frame.drop(row), lambda_=0.003)
+        others = krr("y ~ .", frame.drop(row), kernel, 0.003)
         error = frame["y"][row] - predict(others, frame.loc[[row]]).item()
         assert left_out[row] == pytest.approx(error, abs=1e-10)
 
@@ -84,6 +84,7 @@ def test_the_chosen_lambda_beats_every_other():
 def test_a_smooth_kernel_needs_no_square_matrix():
     fit = krr("y ~ .", sine(60_000, 1), gamma=0.5)
     assert fit.loo_mse == pytest.approx(0.09, rel=0.03)
+    assert update(fit, lambda_=fit.lambda_).loo_mse == pytest.approx(fit.loo_mse)
 
 
 def test_summary_text():
