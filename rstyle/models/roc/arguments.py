@@ -1,7 +1,6 @@
 """The ways to give data: a formula, a frame with column names, two vectors, or the two classes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from ...core.coercion import as_floats, as_vector
 from ...core.errors import FormulaError, InputTypeError
 from ...core.names import r_spelling
 from ...core.public import current_invocation
+from ...core.records import record
 from ...core.vectors import Matrix, Vector
 from ...formula.call import Call, argument_expr
 from ...formula.deparse import deparse
@@ -44,7 +44,7 @@ _DATA = {
 DATA_ARGUMENTS = frozenset().union(*_DATA.values())
 
 
-@dataclass(frozen=True)
+@record
 class Given:
     """The running call's arguments by name, as values and as R code, and pROC's method for them."""
 

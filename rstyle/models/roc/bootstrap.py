@@ -4,7 +4,6 @@ A replicate only changes how often each score occurs, so it is counted, never so
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,14 +13,15 @@ from ...core.checks import check_count, check_flag
 from ...core.errors import warn
 from ...core.random.driver import fill
 from ...core.random.sampling_loops import with_replacement
+from ...core.records import record
 from ...core.threads import spans
 from ...output.progress import Progress
-from .curve import Curve, rates
+from .curve import Curve, share
 
 _BLOCK_CELLS = 1 << 16
 
 
-@dataclass(frozen=True)
+@record
 class Bootstrap:
     """How many replicates to draw, and whether each keeps the numbers of controls and cases."""
 
@@ -29,7 +29,7 @@ class Bootstrap:
     stratified: bool
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Subjects:
     """The used rows of a curve in the data's order, and what to compute from each replicate."""
 
@@ -88,8 +88,12 @@ def _statistics(sample: Subjects, cells: Ints) -> Floats:
     cells += size * np.arange(len(cells))[:, None]
     counts = np.bincount(cells.ravel(), minlength=size * len(cells)).reshape(len(cells), 2, -1)
     passed = np.cumsum(counts, axis=2, out=counts)
+    controls, cases = passed[:, 0, -1:], passed[:, 1, -1:]
     with np.errstate(invalid="ignore"):
-        values = sample.statistic(*rates(passed[:, 0], passed[:, 1], sample.whole))
+        values = sample.statistic(
+            share(passed[:, 0], controls, sample.whole),
+            share(cases - passed[:, 1], cases, sample.whole),
+        )
     return np.where(passed[:, :, -1].all(axis=1), values, np.nan)
 
 

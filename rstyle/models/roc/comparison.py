@@ -12,6 +12,7 @@ from ...core.arithmetic import Floats, r_variance
 from ...core.checks import check_choice, check_flag, check_number
 from ...core.errors import InputError, warn
 from ...core.public import public
+from ...core.records import record
 from ...frames.labels import automatic_index
 from ...output.numbers import format_number
 from ...output.tests import HypothesisTest
@@ -51,7 +52,7 @@ class RocTest(HypothesisTest):
         return pd.DataFrame(row, index=automatic_index(1))
 
 
-@dataclass(frozen=True)
+@record
 class _Difference:
     """An estimated difference in `target`, and what a method says about its distribution."""
 

@@ -1,7 +1,7 @@
 """`confusion_matrix`: how predicted classes stand against the true ones."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from ...core.collation import collation_order
 from ...core.errors import InputError, suggestion
 from ...core.memory import check_memory
 from ...core.public import public
+from ...core.records import record
 from ...core.vectors import Vector, level_text
 from ...frames.factors import recoded, used_levels
 from ...frames.labels import automatic_index, common_index, index_of
@@ -94,7 +95,7 @@ def _positive(positive: Any, levels: list[str]) -> str | None:
     )
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class ConfusionMatrix(Printable):
     """The `table` of predicted (rows) by true class. `omitted` counts the rows with an NA."""
 

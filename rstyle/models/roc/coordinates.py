@@ -1,15 +1,16 @@
 """Points of a curve, and the measures that pROC reports at them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import field
 
 import numpy as np
 
 from ...core.arithmetic import Bools, Floats, Ints
+from ...core.records import record
 from .area import Region, between
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Points:
     """Points on a curve of `controls` and `cases`, with rates as shares of `whole`.
 
@@ -23,11 +24,14 @@ class Points:
     cases: int
     whole: float
     weight: float = 1.0
+    _known: dict[str, Floats] = field(default_factory=dict, init=False)
 
     def measure(self, name: str) -> Floats:
         """One of `MEASURES` at each point."""
-        with np.errstate(invalid="ignore", divide="ignore"):
-            return MEASURES[name](self)
+        if name not in self._known:
+            with np.errstate(invalid="ignore", divide="ignore"):
+                self._known[name] = MEASURES[name](self)
+        return self._known[name]
 
     def moved(self, threshold: Floats, specificity: Floats, sensitivity: Floats) -> "Points":
         """Other points on the same curve."""
@@ -35,7 +39,7 @@ class Points:
             threshold, specificity, sensitivity, self.controls, self.cases, self.whole, self.weight
         )
 
-    def take(self, rows: Bools | Ints) -> "Points":
+    def take(self, rows: Bools | Ints | slice) -> "Points":
         """Some of the points."""
         return self.moved(self.threshold[rows], self.specificity[rows], self.sensitivity[rows])
 

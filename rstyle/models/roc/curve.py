@@ -1,20 +1,23 @@
 """The empirical ROC curve as counts, and DeLong's variance of the area under it."""
 
 import math
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable
+from typing import Any, Literal
 
 import numpy as np
 
 from ...core.arithmetic import Floats, Ints
-from ...core.threads import parallel_map
+from ...core.records import record
+from ...core.threads import parallel_map, spans
+from .area import Region, area
 
 Direction = Literal["<", ">"]
 
 _WORTH_THREADS = 100_000
+_PIECE = 1 << 15
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Curve:
     """A curve from "all are positive" to "none is". Each step passes one distinct score.
 
@@ -37,9 +40,28 @@ class Curve:
         """The numbers of controls and of cases."""
         return int(self.true_negatives[-1]), int(self.false_negatives[-1])
 
-    def rates(self, whole: float = 1) -> tuple[Floats, Floats]:
-        """The specificity and sensitivity at each point, as shares of `whole`."""
-        return rates(self.true_negatives, self.false_negatives, whole)
+    def specificities(self, whole: float = 1, points: slice = slice(None)) -> Floats:
+        """The specificity at each of the `points`, as a share of `whole`."""
+        return share(self.true_negatives[points], self.true_negatives[-1], whole)
+
+    def sensitivities(self, whole: float = 1, points: slice = slice(None)) -> Floats:
+        """The sensitivity at each of the `points`, as a share of `whole`."""
+        cases = self.false_negatives[-1]
+        return share(cases - self.false_negatives[points], cases, whole)
+
+    def rates(self, whole: float = 1, points: slice = slice(None)) -> tuple[Floats, Floats]:
+        """The specificities and the sensitivities."""
+        return self.specificities(whole, points), self.sensitivities(whole, points)
+
+    def area(self, whole: float, region: Region | None) -> float:
+        """The area in `region`. A full one is summed in pieces that stay in the cache."""
+        if region is not None:
+            return float(area(*self.rates(whole), whole, region))
+
+        def piece(steps: slice) -> float:
+            return area(*self.rates(whole, slice(steps.start, steps.stop + 1)), whole, None)
+
+        return math.fsum(in_pieces(piece, len(self.scores)))
 
     def thresholds(self) -> Floats:
         """The midpoints between the scores, with an infinite one at each end."""
@@ -73,11 +95,15 @@ def _middles(values: Floats) -> Floats:
     return (values[:-1] + values[1:]) / 2
 
 
-def rates(true_negatives: Ints, false_negatives: Ints, whole: float) -> tuple[Floats, Floats]:
-    """Specificities and sensitivities from running counts along the last axis."""
-    cases = false_negatives[..., -1:]
-    shares = true_negatives / true_negatives[..., -1:], (cases - false_negatives) / cases
-    return shares if whole == 1 else (shares[0] * whole, shares[1] * whole)
+def share(counts: Ints, total: Any, whole: float) -> Floats:
+    """Counts over their total, as shares of `whole`."""
+    return counts / total if whole == 1 else counts / total * whole
+
+
+def in_pieces(function: Callable[[slice], Any], points: int) -> list[Any]:
+    """`function` of each run of a curve's points."""
+    mapper: Any = parallel_map if points > _WORTH_THREADS else map
+    return [*mapper(function, spans(points, _PIECE))]
 
 
 def trace_curve(controls: Floats, cases: Floats, direction: Direction | None) -> Curve:

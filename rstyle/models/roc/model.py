@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ from ...core.arithmetic import Floats, quantiles
 from ...core.checks import check_flag
 from ...core.errors import warn
 from ...core.public import public
+from ...core.records import record
 from ...core.vectors import Vector
 from ...formula.call import Call
 from ...frames.labels import automatic_index
@@ -23,7 +24,7 @@ from . import text
 from .area import Region, area
 from .bootstrap import Bootstrap, Subjects, resample
 from .coordinates import Points, best
-from .curve import Curve, delong_variance
+from .curve import Curve, delong_variance, in_pieces
 from .observations import CASE, CONTROL, Observations
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ class Auc(Printable, float):
         )
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class AucInterval(Printable):
     """A confidence interval of an area. As in R, it is also the sequence of its three numbers."""
 
@@ -90,7 +91,7 @@ class AucInterval(Printable):
         return pd.DataFrame(row, index=automatic_index(1))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class Roc(Printable):
     """A ROC curve, with pROC's components. `region` is the part that its area covers."""
 
@@ -125,12 +126,12 @@ class Roc(Printable):
     @cached_property
     def specificities(self) -> Floats:
         """The specificity at each threshold."""
-        return self.curve.rates(self.whole)[0]
+        return self.curve.specificities(self.whole)
 
     @cached_property
     def sensitivities(self) -> Floats:
         """The sensitivity at each threshold."""
-        return self.curve.rates(self.whole)[1]
+        return self.curve.sensitivities(self.whole)
 
     @cached_property
     def controls(self) -> Floats:
@@ -170,7 +171,7 @@ class Roc(Printable):
     def area(self) -> float:
         """The area in `region` as a plain number. A correction below the diagonal is NaN."""
         region = self.region
-        size = float(area(*self.curve.rates(self.whole), self.whole, region))
+        size = self.curve.area(self.whole, region)
         corrected = region is not None and region.correct and not region.allow_invalid
         if corrected and size / self.whole < 0.5 - 1e-13:
             warn("Partial AUC correction not defined for ROC curves below the diagonal.")
@@ -261,7 +262,7 @@ class Roc(Printable):
         return self.plot(ax=ax, **{**style, "add": True})
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record
 class RocSummary(Printable):
     """A curve, the interval of its area, and its `best` points."""
 
@@ -286,5 +287,13 @@ class Rocs(Printable, dict[str, Roc]):
 
 def table_of(points: Points, measures: Any) -> pd.DataFrame:
     """A column for each of the measures."""
-    values = np.array([points.measure(name) for name in measures]).T
-    return pd.DataFrame(values, automatic_index(len(values)), list(measures), copy=False)
+    count = len(points.threshold)
+    values = np.empty((len(measures), count))
+
+    def fill(rows: slice) -> None:
+        piece = points.take(rows)
+        for column, name in zip(values, measures, strict=True):
+            column[rows] = piece.measure(name)
+
+    in_pieces(fill, count)
+    return pd.DataFrame(values.T, automatic_index(count), list(measures), copy=False)

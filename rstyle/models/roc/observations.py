@@ -1,6 +1,6 @@
 """The responses and scores that a curve is made from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from ...core.arithmetic import Bools, Floats
 from ...core.checks import shown
 from ...core.coercion import as_vector
 from ...core.errors import InputError, InputTypeError, message, suggestion, warn
+from ...core.records import record
 from ...core.vectors import Vector, level_text, shortest_text
 from ...frames.factors import as_factor, as_text, match_levels
 from ...frames.labels import label_texts
@@ -17,7 +18,7 @@ from ...frames.labels import label_texts
 CONTROL, CASE, NEITHER = 0, 1, -1
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Variables:
     """A response and a predictor as they came, with the text that names each in printouts."""
 
@@ -33,7 +34,7 @@ class Variables:
         return self.names or ("response", "controls` or `cases")
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Observations:
     """All the given rows. `classes` holds CONTROL, CASE or NEITHER; `scores` may have NaN."""
 
