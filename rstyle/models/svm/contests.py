@@ -67,7 +67,7 @@ def edges_of(sizes: Any) -> Ints:
 def class_rows(y: Ints) -> tuple[Ints, list[Ints]]:
     """The classes in order of appearance, and the rows of each."""
     order, edges = y.argsort(kind="stable"), edges_of(np.bincount(y)).tolist()
-    members = [order[rows] for rows in map(slice, edges, edges[1:]) if rows.stop > rows.start]
+    members: list[Ints] = [order[start:stop] for start, stop in pairwise(edges) if stop > start]
     members.sort(key=lambda rows: rows[0])
     return y[[rows[0] for rows in members]], members
 
@@ -89,8 +89,8 @@ def make_contests(members: list[Ints], multiclass: str) -> Contests:
         return Contests(order.ravel(), np.take_along_axis(signs, order, axis=1).ravel(), edges)
     sides = [rows for pair in combinations(members, 2) for rows in pair]
     sizes = np.array([len(rows) for rows in sides])
-    signs = np.array([1.0, -1.0] * (len(sides) // 2)).repeat(sizes)
-    return Contests(np.concatenate(sides), signs, edges_of(sizes[::2] + sizes[1::2]))
+    by_side = np.array([1.0, -1.0] * (len(sides) // 2)).repeat(sizes)
+    return Contests(np.concatenate(sides), by_side, edges_of(sizes[::2] + sizes[1::2]))
 
 
 def solve_contests(
