@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...core.arithmetic import EPSILON
-from ...core.threads import spans, stop_if_abandoned
+from ...core.threads import spans
 from . import loops
 from .partition import OUT_OF_ITERATIONS, Partition
 from .state import State
@@ -60,7 +60,7 @@ def macqueen(state: State, iter_max: int) -> Partition:
         state.end_pass()
         moved = False
         for block in spans(len(state.x), state.block_rows):
-            stop_if_abandoned()
+            state.pause()
             moved |= macqueen_transfers(*state.arrays, distances, block.start, block.stop)
         if not moved:
             return state.result(iteration, None)

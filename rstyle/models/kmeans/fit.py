@@ -84,7 +84,9 @@ def best_partition(
     with Progress("kmeans", *((len(starts), "start") if several else (None, "pass"))) as progress:
 
         def run(rows: Ints) -> Partition:
-            state = State(x, points[rows], largest, lambda: progress.advance(not several))
+            state = State(
+                x, points[rows], largest, lambda passes: progress.advance(0 if several else passes)
+            )
             if algorithm == "Hartigan-Wong":
                 partition = hartigan_wong(state, iter_max, trace)
             else:

@@ -12,7 +12,6 @@ from numba.extending import register_jitable
 
 from ...core.arithmetic import Floats, Ints
 from ...core.compiling import OPTIONS, compiled
-from ...core.threads import stop_if_abandoned
 from .loops import CLUSTER, ROW, Labels, Records, average, drop_anchors, within_squares
 from .nearest_loops import compare_all
 from .partition import (
@@ -35,12 +34,12 @@ class _Watch(NamedTuple):
     trace: Trace | None
 
     def optimal_pass(self, iteration: int, calm: int) -> None:
-        self.state.tick()
+        self.state.tick(1)
         if self.trace:
             self.trace.optimal_pass(len(self.state.centres), iteration, calm)
 
     def quick_pass(self, step: int, calm: int) -> None:
-        self.state.tick()
+        self.state.tick(1)
         if self.trace:
             self.trace.quick_pass(step, calm, self.state.clusters["changed_until"][:-1].tolist())
 
@@ -71,7 +70,7 @@ def _stages(
         start_round(clusters, count, iteration == 1)
         for start in range(0, count, block):
             if watch is not None:
-                stop_if_abandoned()
+                watch.state.pause()
             stop = min(start + block, count)
             calm = optimal_transfers(
                 x, labels, rows, centres, anchors, clusters, distances, start, stop, calm
@@ -87,7 +86,7 @@ def _stages(
             steps = min(count, QUICK_PASSES * count - 1 - done)  # R gives up before the last step.
             for start in range(0, steps, block):
                 if watch is not None:
-                    stop_if_abandoned()
+                    watch.state.pause()
                 stop = min(start + block, steps)
                 latest = quick_transfers(
                     x, labels, rows, centres, anchors, clusters, start, stop, done, latest

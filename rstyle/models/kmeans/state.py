@@ -24,12 +24,16 @@ _Screen = tuple[Floats, nearest_loops.Singles]
 class State:
     """Labels, centres and distance bounds for the rows of `x`, which is C-ordered.
 
-    `largest` is the largest absolute cell of `x` and `centres`. `tick` is called after each
-    pass over the rows.
+    `largest` is the largest absolute cell of `x` and `centres`. `tick` is told of the passes
+    over the rows as they end.
     """
 
     def __init__(
-        self, x: Floats, centres: Floats, largest: float, tick: Callable[[], None] = lambda: None
+        self,
+        x: Floats,
+        centres: Floats,
+        largest: float,
+        tick: Callable[[int], None] = lambda passes: None,
     ) -> None:
         self.x = x
         self.largest = largest
@@ -47,6 +51,11 @@ class State:
     def arrays(self) -> tuple[Floats, loops.Labels, loops.Records, Floats, Floats, loops.Records]:
         """The arguments that every transfer loop starts with."""
         return self.x, self.labels, self.rows, self.centres, self.anchors, self.clusters
+
+    def pause(self) -> None:
+        """Between blocks of rows, heed Ctrl-C and let the progress bar appear."""
+        stop_if_abandoned()
+        self.tick(0)
 
     def assign(self, slack: float = 0.0) -> bool:
         """Label each row with its nearest centre; say whether any is within `slack` of a tie."""
@@ -86,7 +95,7 @@ class State:
         return np.sort(self.centres, axis=0)[(~np.isnan(self.centres[:, 0])).sum() // 2]
 
     def _settle(self, few: bool, screen: _Screen | None, slack: float, found: Ints) -> float:
-        stop_if_abandoned()
+        self.pause()
         known = self.labels, self.rows, self.clusters, slack
         flags = np.empty(len(found), dtype=bool)
         if few:
@@ -112,7 +121,7 @@ class State:
     def end_pass(self) -> None:
         """Account for the centres' moves. Call it after `average`, before bounds are read."""
         loops.drop_anchors(self.centres, self.anchors, self.clusters)
-        self.tick()
+        self.tick(1)
 
     def result(self, iterations: int, fault: int | None, *, by_column: bool = False) -> Partition:
         """The partition as it stands. The order of its sums decides between tied starts."""
