@@ -203,6 +203,7 @@ WORKLOADS = [
             target,
             r_setup=_R_FITTED,
             prepare=fitted,
+            huge=target > 1 and name in ("print of dist", "tidy of dist"),  # Long in R.
         )
         for rows, data, target in [("32", lecture, 1), ("3,000", normal(3000, 10), 2)]
         for name, (ours, r, peers) in _AFTER_FITTING.items()

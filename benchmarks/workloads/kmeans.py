@@ -58,12 +58,14 @@ def scikit_learn(algorithm):
     return fit
 
 
-def lloyd(name, data, **options):
+def lloyd(name, data, *, elkan=False, **options):
+    """Elkan's algorithm is scikit-learn's slower one here, so it runs only where that is brief."""
+    peers = {"scikit-learn Elkan": scikit_learn("elkan")} if elkan else {}
     return Workload(
         f"kmeans Lloyd to convergence, {name}",
         data,
         lambda x, start: answer(kmeans(x, start, iter_max=1000, algorithm="Lloyd")),
-        peers={"scikit-learn": scikit_learn("lloyd"), "scikit-learn Elkan": scikit_learn("elkan")},
+        peers={"scikit-learn": scikit_learn("lloyd"), **peers},
         target=2,
         **options,
     )
@@ -114,7 +116,7 @@ SMALL, LARGE = blobs(32, 4, 3), blobs(100_000, 10, 12)
 WORKLOADS = [
     random_starts("Hartigan-Wong, 100,000 × 10, 12 centres, 10 starts", LARGE, 12, 10, target=3),
     lloyd("300,000 × 10, 20 given centres", blobs(300_000, 10, 20)),
-    lloyd("300,000 × 10, 20 good centres", one_start_each(300_000, 10, 20)),
+    lloyd("300,000 × 10, 20 good centres", one_start_each(300_000, 10, 20), elkan=True),
     random_starts(
         "Hartigan-Wong, 100,000 × 10 without clusters, Polars, 2 starts",
         as_frame(blobs(100_000, 10, 1)),
