@@ -7,7 +7,7 @@ The methods' docstrings list the options.
 import inspect
 from collections.abc import Callable
 from functools import partial
-from typing import Any, ParamSpec, Protocol, TypeVar
+from typing import Any, Protocol
 
 from .core.checks import shown
 from .core.errors import InputTypeError, RStyleError
@@ -17,12 +17,9 @@ from .frames import summaries
 from .frames.counts import Table
 from .graphics import base as graphics
 
-P = ParamSpec("P")
-R_co = TypeVar("R_co", covariant=True)
 
-
-class Predicts(Protocol[P, R_co]):
-    def predict(self, *args: P.args, **kwargs: P.kwargs) -> R_co: ...
+class Predicts[**P, R](Protocol):
+    def predict(self, *args: P.args, **kwargs: P.kwargs) -> R: ...
 
 
 def _is_result(x: object) -> bool:
@@ -161,7 +158,7 @@ def residuals(model: Any, /, *args: Any, **kwargs: Any) -> Any:
     return method_of(model, "residuals")(*args, **kwargs)
 
 
-def predict(model: Predicts[P, R_co], /, *args: P.args, **kwargs: P.kwargs) -> R_co:
+def predict[**P, R](model: Predicts[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
     """Predictions for new rows, or for the training rows.
 
     >>> fit = lm("dist ~ speed", data("cars"))

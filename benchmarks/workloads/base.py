@@ -10,7 +10,6 @@ import pandas as pd
 
 import rstyle as r
 from benchmarks.harness import Workload
-from rstyle.frames.cell_types import EXACT_FLOATS
 from tests.reference import printed
 
 FOLDER = Path(tempfile.mkdtemp())
@@ -168,9 +167,7 @@ def reading(name, rows, in_r):
         frame(rows),
         lambda d, path: r.read_csv(path)["x0"].sum(),
         "sum(read.csv(path)$x0)" if in_r else None,
-        {}
-        if in_r
-        else {"pandas, exact": lambda d, path: pd.read_csv(path, **EXACT_FLOATS)["x0"].sum()},
+        {} if in_r else {"pandas, exact": lambda d, path: pd.read_csv(path)["x0"].sum()},
         target=1 if in_r else 1 / 1.3,
         r_setup="path <- tempfile(); write.csv(d, path, row.names = FALSE)",
         prepare=saved,

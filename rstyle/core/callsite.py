@@ -1,17 +1,14 @@
 """What the user typed for each argument of the running public function.
 
-The text is cut from the source by the instruction's position. The plain REPL and ``python -c``
-have no source file, so their history is searched for text that compiles to the running code. With
-no source at all, the bytecode still tells which variables the call loaded.
+The text is cut from the source by the instruction's position. With no source at all, the bytecode
+still tells which variables the call loaded.
 """
 
 import ast
 import dis
 import inspect
 import linecache
-import re
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from itertools import islice
@@ -20,7 +17,6 @@ from typing import Any, NamedTuple
 
 from .public import caller_frame, caller_variables, current_invocation
 
-_HISTORY_LINES = 300
 _REMEMBERED_SITES = 1024
 
 
@@ -34,7 +30,7 @@ class TypedArgument(NamedTuple):
 
 class _Site(NamedTuple):
     code: CodeType  # Held so that its id, which is the key, stays unique.
-    calls: tuple[ast.Call, ...]
+    call: ast.Call | None
     loaded_names: tuple[str, ...]
 
 
@@ -45,15 +41,14 @@ def typed_arguments() -> list[TypedArgument]:
     """The arguments of the running public function, in its signature's order, `self` included."""
     function, args, kwargs = current_invocation()
     site = _site(caller_frame())
-    matches = [m for call in site.calls if (m := _nodes(call, function, len(args), kwargs))]
-    nodes = matches[0] if len(matches) == 1 else None
+    nodes = None if site.call is None else _nodes(site.call, function, len(args), kwargs)
     slots, order = _parameters(function)
     positional = [name for name in slots if name not in kwargs]
     names: list[str | None] = [*positional[: len(args)], *[None] * (len(args) - len(positional))]
     values = [*args, *kwargs.values()]
     if nodes is None:
         nodes = [_variable_holding(value, site.loaded_names) for value in values]
-    found = list(map(TypedArgument, [*names, *kwargs], values, nodes))
+    found = list(map(TypedArgument, [*names, *kwargs], values, nodes, strict=True))
     return sorted(found, key=lambda argument: order.get(argument.name, len(order)))
 
 
@@ -105,21 +100,15 @@ def _read_site(frame: FrameType) -> _Site:
     code = frame.f_code
     first, last, start, end = next(islice(code.co_positions(), frame.f_lasti // 2, None))
     if first is None or last is None or start is None or end is None:
-        return _Site(code, (), ())
+        return _Site(code, None, ())
     with suppress(SyntaxError, ValueError, IndexError):
         lines = [line.encode() for line in _source_lines(frame)[first - 1 : last]]
         lines[-1] = lines[-1][:end]
         lines[0] = lines[0][start:]
-        text = b"".join(lines)
-        # Older versions of pytest place every call in an `assert` at the whole statement.
-        is_assert = re.match(rb"assert\b", text)
-        node = ast.parse(text).body[0] if is_assert else ast.parse(b"(%b)" % text, mode="eval").body
-        if isinstance(node, ast.Call | ast.Assert):
-            parts = list(ast.walk(node))
-            calls = [
-                part for part in (parts if is_assert else [node]) if isinstance(part, ast.Call)
-            ]
-            return _Site(code, tuple(calls), tuple(p.id for p in parts if isinstance(p, ast.Name)))
+        node = ast.parse(b"(%b)" % b"".join(lines), mode="eval").body
+        if isinstance(node, ast.Call):
+            names = (part.id for part in ast.walk(node) if isinstance(part, ast.Name))
+            return _Site(code, node, tuple(names))
     loaded = [
         name
         for step in dis.get_instructions(code)
@@ -129,45 +118,11 @@ def _read_site(frame: FrameType) -> _Site:
         and (step.positions.lineno or 0, step.positions.col_offset or 0) >= (first, start)
         for name in (step.argval if isinstance(step.argval, tuple) else [step.argval])
     ]
-    return _Site(code, (), tuple(loaded))
+    return _Site(code, None, tuple(loaded))
 
 
 def _source_lines(frame: FrameType) -> list[str]:
-    code = frame.f_code
-    if lines := linecache.getlines(code.co_filename, frame.f_globals):
-        return lines
-    for text, mode in _typed_programs(code.co_filename):
-        with suppress(SyntaxError, ValueError):
-            if _contains(compile(text, code.co_filename, mode, dont_inherit=True), code):
-                return text.splitlines(keepends=True)
-    return []
-
-
-def _typed_programs(filename: str) -> Iterator[tuple[str, str]]:
-    """Texts that the running code may have been compiled from, with their mode."""
-    if filename == "<string>" and "-c" in sys.orig_argv[:-1]:
-        yield sys.orig_argv[sys.orig_argv.index("-c") + 1], "exec"
-    if not filename.startswith(("<stdin", "<python-input", "<console")):
-        return
-    # Python 3.13 keeps what was typed at the prompt.
-    for entry in reversed(getattr(linecache, "_interactive_cache", {}).values()):
-        if filename in entry[3]:
-            yield from (("".join(entry[2]), mode) for mode in ("single", "exec"))
-    if (readline := sys.modules.get("readline")) is not None:
-        newest = readline.get_current_history_length()
-        numbers = range(max(1, newest - _HISTORY_LINES), newest + 1)
-        history = [f"{readline.get_history_item(number)}\n" for number in numbers]
-        starts = [i for i, line in enumerate(history) if not line[0].isspace()]
-        # A statement runs from one unindented line to a later one, or to the end.
-        for position in reversed(range(len(starts))):
-            for stop in [*starts, len(history)][position + 1 : position + 6]:
-                yield "".join(history[starts[position] : stop]) + "\n", "single"
-
-
-def _contains(compiled: CodeType, code: CodeType) -> bool:
-    def essence(item: CodeType) -> tuple[object, ...]:
-        constants = [repr(c) for c in item.co_consts if not isinstance(c, CodeType)]
-        return item.co_code, item.co_names, item.co_varnames, constants, [*item.co_positions()]
-
-    nested = (constant for constant in compiled.co_consts if isinstance(constant, CodeType))
-    return essence(compiled) == essence(code) or any(_contains(inner, code) for inner in nested)
+    """The lines of a file or a notebook's cell, or else those typed at a prompt or after ``-c``."""
+    lines = linecache.getlines(frame.f_code.co_filename, frame.f_globals)
+    # Python's tracebacks read these through this function, which has no public name.
+    return lines or linecache._getlines_from_code(frame.f_code)  # type: ignore[attr-defined]

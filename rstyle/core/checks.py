@@ -4,14 +4,11 @@ import math
 import reprlib
 from collections.abc import Sequence
 from numbers import Real
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 from .errors import InputError, InputTypeError, suggestion
-
-Choice = TypeVar("Choice", bound=str)
 
 
 def shown(value: object) -> str:
@@ -23,7 +20,7 @@ def shown(value: object) -> str:
     return f"a {type(value).__name__}"
 
 
-def check_choice(name: str, value: object, choices: Sequence[Choice]) -> Choice:
+def check_choice[Choice: str](name: str, value: object, choices: Sequence[Choice]) -> Choice:
     """The choice that `value` names or, as R's ``match.arg`` allows, abbreviates."""
     if isinstance(value, str) and value:
         matches = [c for c in choices if c == value] or [c for c in choices if c.startswith(value)]

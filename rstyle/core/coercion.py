@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+lazy import narwhals
 
 from .arithmetic import Floats
 from .errors import InputError, InputTypeError
@@ -47,8 +48,6 @@ def _foreign_array(x: object, name: str) -> Any:
     if isinstance(x, pd.DataFrame) and x.shape[1] == 1:
         return x.iloc[:, 0].array
     if not isinstance(x, list | tuple):
-        import narwhals
-
         if narwhals.dependencies.is_polars_series(x) and x.dtype.is_float():
             return x.to_numpy()  # Wrapping a short column costs ten times as much as reading it.
         series = narwhals.from_native(x, series_only=True, pass_through=True)
@@ -65,8 +64,6 @@ def _foreign_array(x: object, name: str) -> Any:
 
 def _series_array(series: Any) -> Any:
     """A narwhals Series (of Polars or PyArrow) as a NumPy or pandas array, or a Vector."""
-    import narwhals
-
     dtype = series.dtype
     if dtype.is_integer() or dtype == narwhals.Boolean:
         if not series.null_count():

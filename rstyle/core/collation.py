@@ -11,7 +11,9 @@ _BASE_ORDER = (
     "\t\n\v\f\r _-‐–—,;:!¡?¿.·'‘’\"“”«»()[]{}§¶@*/\\&#%‰`´^°©®+±÷×<=>¬|~−≤≥¤¢$£¥€"
     "0123456789abcdefghijklmnopqrstuvwxyzþ"
 )
-_ACCENT_ORDER = "\u0301\u0300\u0306\u0302\u030c\u030a\u0308\u030b\u0303\u0307\u0338\u0327\u0328\u0304\u0335"  # fmt: skip  # noqa: E501
+_ACCENT_ORDER = (
+    "\u0301\u0300\u0306\u0302\u030c\u030a\u0308\u030b\u0303\u0307\u0338\u0327\u0328\u0304\u0335"
+)
 # Letters that Unicode does not decompose, as base letters and a mark.
 _EXPANSIONS = str.maketrans(
     {

@@ -310,7 +310,7 @@ def dmvnorm(x: Any, mean: Any = None, sigma: Any = None, log: bool = False) -> A
     spread = spread.reshape(width, width)
     try:
         root = linalg.cholesky(spread, lower=True)
-    except (linalg.LinAlgError, ValueError):
+    except linalg.LinAlgError, ValueError:
         raise InputError("`sigma` must be finite and positive definite.") from None
     if np.abs(spread - spread.T).max() > 1e-8 * np.abs(spread).max():
         raise InputError("`sigma` must be symmetric.")

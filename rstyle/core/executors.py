@@ -3,14 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from functools import partial
-from typing import TypeVar
 
 from .checks import shown
 from .errors import InputTypeError
 from .threads import parallel_map, serial_blas
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def check_executor(executor: object) -> Executor | None:
@@ -23,12 +19,12 @@ def check_executor(executor: object) -> Executor | None:
     )
 
 
-def _run_serially(function: Callable[[Item], Result], item: Item) -> Result:
+def _run_serially[Item, Result](function: Callable[[Item], Result], item: Item) -> Result:
     with serial_blas():
         return function(item)
 
 
-def map_on(
+def map_on[Item, Result](
     executor: Executor | None, function: Callable[[Item], Result], items: Sequence[Item]
 ) -> Iterator[Result]:
     """Yield ``function(item)`` in order, with the same bits wherever it runs.

@@ -17,7 +17,7 @@ _LOGICALS = {"FALSE": 0.0, "TRUE": 1.0}
 
 
 def _by_level(method: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    def compare(self: "Factor", other: Any) -> Any:
+    def compare(self: Factor, other: Any) -> Any:
         return method(self, self._respelt(other))
 
     return compare
@@ -40,7 +40,7 @@ class Factor(pd.Categorical):
         return super().isin(self._respelt(list(values) if is_list_like(values) else values))
 
     @classmethod
-    def _concat_same_type(cls, to_concat: Any, axis: int = 0) -> "Factor":
+    def _concat_same_type(cls, to_concat: Any, axis: int = 0) -> Factor:
         """pandas' hook for ``concat``, which would give a plain Categorical."""
         joined = super()._concat_same_type(to_concat, axis)
         return joined if isinstance(joined, cls) else cls(joined)

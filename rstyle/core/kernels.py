@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
+lazy from scipy.spatial.distance import cdist
 
 from .arithmetic import Floats
 from .checks import check_choice, check_count, check_number, shown
@@ -211,8 +212,6 @@ def _distances_to(kernel: Kernel, y: Floats) -> Callable[[Floats], Floats]:
         squares = np.einsum("ij,ij->i", centred, centred)
         accurate = kernel.gamma * squares.max(initial=0) <= _LARGEST_EXPANDED * (offset or 1)
     if not accurate:
-        from scipy.spatial.distance import cdist
-
         return lambda x: factor * cdist(x, y, "sqeuclidean") + offset
     # One product gives it all: (u, ‖u‖², 1) · (−2v, 1, ‖v‖²) = ‖u − v‖².
     right = np.empty((len(y), y.shape[1] + 2))

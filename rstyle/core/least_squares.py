@@ -37,7 +37,7 @@ class Triangle:
     values: Floats
 
     @classmethod
-    def of(cls, rows: Floats) -> "Triangle":
+    def of(cls, rows: Floats) -> Triangle:
         """Reduce rows, which may be overwritten."""
         size = min(rows.shape)
         if not size:
@@ -45,7 +45,7 @@ class Triangle:
         packed = dgeqrt(min(size, 4 if size < 48 else 32), rows, overwrite_a=True)[0]
         return cls(np.where(_upper(size, rows.shape[1]), packed[:size], 0.0))
 
-    def __add__(self, other: "Triangle") -> "Triangle":
+    def __add__(self, other: Triangle) -> Triangle:
         return Triangle.of(np.vstack([self.values, other.values]))
 
     def triangle(self) -> Floats:
@@ -60,7 +60,7 @@ class CrossProducts:
     values: Floats
 
     @classmethod
-    def of(cls, rows: Floats) -> "CrossProducts":
+    def of(cls, rows: Floats) -> CrossProducts:
         """Reduce rows."""
         products = np.dot(rows.T, rows)  # With `@`, so small a result would keep the GIL.
         for j in np.flatnonzero(products.diagonal() == 0):
@@ -68,7 +68,7 @@ class CrossProducts:
                 products[j, j] = np.nan
         return cls(products)
 
-    def __add__(self, other: "CrossProducts") -> "CrossProducts":
+    def __add__(self, other: CrossProducts) -> CrossProducts:
         return CrossProducts(self.values + other.values)
 
     def triangle(self) -> Floats | None:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+lazy import resource
 
 import numpy as np
 
@@ -21,8 +22,6 @@ def memory_limit() -> float:
     """Bytes that this process may use: the machine's, its container's or its own cap."""
     if sys.platform == "win32":
         return float(2**36)
-    import resource
-
     limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
     limits += [resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
     with suppress(OSError, ValueError):

@@ -42,7 +42,7 @@ class Options:
     def __getattr__(self, name: str) -> Any:
         return getattr(self.__dict__.get("_settings"), name)
 
-    def __enter__(self) -> "Options":
+    def __enter__(self) -> Options:
         return self
 
     def __exit__(self, *exception: object) -> None:

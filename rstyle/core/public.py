@@ -7,12 +7,9 @@ from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from functools import wraps
 from types import FrameType
-from typing import Any, NamedTuple, ParamSpec, TypeVar
+from typing import Any, NamedTuple
 
 from .errors import InputTypeError, is_internal, suggestion
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 # Names that other libraries, or R's own methods, give to one of our arguments.
 _OTHER_NAMES = {
@@ -43,7 +40,7 @@ class Invocation(NamedTuple):
 _invocation: ContextVar[Invocation] = ContextVar("invocation")
 
 
-def public(function: Callable[P, R]) -> Callable[P, R]:
+def public[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Refuse unknown keywords with the nearest name, and note the call for the `Call:` line."""
     code = function.__code__
     names = code.co_varnames[code.co_posonlyargcount : code.co_argcount + code.co_kwonlyargcount]
@@ -66,7 +63,7 @@ def public(function: Callable[P, R]) -> Callable[P, R]:
     return checked
 
 
-def _by_name(
+def _by_name[R](
     function: Callable[..., R],
     slots: tuple[str, ...],
     args: tuple[Any, ...],

@@ -6,13 +6,11 @@ would be a quarter of the time of ``import rstyle``. A record has the same field
 """
 
 from dataclasses import MISSING, FrozenInstanceError, dataclass, field, fields
-from typing import Any, TypeVar, dataclass_transform
-
-Class = TypeVar("Class", bound=Any)
+from typing import Any, dataclass_transform
 
 
 @dataclass_transform(eq_default=False, frozen_default=True, field_specifiers=(field,))
-def record(cls: Class) -> Class:
+def record[Class: Any](cls: Class) -> Class:
     """Make a frozen dataclass that compares by identity. Only mypy checks its arguments."""
     declared = fields(dataclass(cls, init=False, repr=False, eq=False))
     names = [f.name for f in declared]

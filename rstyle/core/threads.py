@@ -13,12 +13,11 @@ from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
+
+lazy from threadpoolctl import ThreadpoolController
 
 from .checks import check_count
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
 _blas_lock = threading.Lock()
@@ -40,7 +39,6 @@ def thread_count() -> int:
 @cache
 def _blas() -> Any:
     import scipy.linalg  # noqa: F401  SciPy brings a BLAS of its own, which must be loaded first.
-    from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")
 
@@ -69,7 +67,9 @@ def stop_if_abandoned() -> None:
         raise KeyboardInterrupt
 
 
-def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+def parallel_map[Item, Result](
+    function: Callable[[Item], Result], items: Sequence[Item]
+) -> Iterator[Result]:
     """Yield ``function(item)`` in order. Only work that releases the GIL gains."""
     with serial_blas():
         workers = min(thread_count(), len(items))

@@ -60,12 +60,12 @@ class Vector:
         labels[:-1] = self.levels
         return labels[self.values]
 
-    def take(self, rows: NDArray[Any] | slice) -> "Vector":
+    def take(self, rows: NDArray[Any] | slice) -> Vector:
         """The values at `rows`: a slice, a mask or positions from 0."""
         missing = None if self.missing is None else self.missing[rows]
         return Vector(self.kind, self.values[rows], missing, self.levels, self.ordered)
 
-    def copy(self) -> "Vector":
+    def copy(self) -> Vector:
         """The same values in memory that the user cannot edit."""
         missing = None if self.missing is None else self.missing.copy()
         return replace(self, values=self.values.copy(), missing=missing)
@@ -100,12 +100,12 @@ class Matrix:
         """Which rows have an NA."""
         return np.asarray(np.isnan(self.values).any(axis=1))
 
-    def take(self, rows: NDArray[Any] | slice) -> "Matrix":
+    def take(self, rows: NDArray[Any] | slice) -> Matrix:
         """The given rows: a slice, a mask or positions from 0."""
         index = None if self.index is None else self.index[rows]
         return Matrix(self.values[rows], self.columns, index)
 
-    def copy(self) -> "Matrix":
+    def copy(self) -> Matrix:
         """The same values in memory that the user cannot edit."""
         return replace(self, values=self.values.copy(order="K"))
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from formulaic.transforms import basis_spline
 from formulaic.transforms import poly as orthogonal_polynomials
+lazy from scipy.interpolate import BSpline
 
 from ..core.arithmetic import Floats, quantiles
 from ..core.errors import FormulaError, warn
@@ -116,8 +117,6 @@ def b_splines(x: Floats, degree: int, intercept: bool, state: State) -> Matrix:
 
 def natural_splines(x: Floats, intercept: bool, state: State) -> Matrix:
     """R's ``ns``: cubic B-splines with no curvature at the boundary, and straight beyond it."""
-    from scipy.interpolate import BSpline
-
     ends = state["ends"]
     knots = np.concatenate([[ends[0]] * 4, state["knots"], [ends[1]] * 4])
     kept = np.eye(len(knots) - 4)[:, 0 if intercept else 1 :]

@@ -48,7 +48,7 @@ class Call(Printable):
         """The text of one argument, if it was given."""
         return next((deparse(value) for key, value in self.arguments if key == name), None)
 
-    def updated(self, changes: Mapping[str | None, Expr | None]) -> "Call":
+    def updated(self, changes: Mapping[str | None, Expr | None]) -> Call:
         """The call as R's ``update`` leaves it: new arguments go last, and None removes one."""
         merged = {**dict(self.arguments), **changes}
         kept = tuple((name, value) for name, value in merged.items() if value is not None)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from dask.dataframe.utils import has_known_categories
 
 from ..core.coercion import as_vector
 from ..core.errors import InputError, InputTypeError, LimitError
@@ -87,8 +88,6 @@ def learn_levels(
     gather: Callable[[Callable[[pd.DataFrame], Any]], list[Any]],
 ) -> None:
     """Put in the evaluator's memory the levels of categorical columns and of ``factor()`` calls."""
-    from dask.dataframe.utils import has_known_categories
-
     memory = evaluate.memory
     calls = [c for e in expressions for c in _level_calls(e) if has_columns(c, evaluate)]
     categorical = [name for name in meta if isinstance(meta[name].dtype, pd.CategoricalDtype)]
@@ -128,7 +127,7 @@ class Census:
     names: Sequence[str]
     variables: dict[int, Value]
 
-    def __add__(self, other: "Census") -> "Census":
+    def __add__(self, other: Census) -> Census:
         merged = {i: self._merged(i, v, other.variables[i]) for i, v in self.variables.items()}
         return Census(self.names, merged)
 

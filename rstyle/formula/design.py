@@ -85,7 +85,7 @@ class Design:
         *,
         name: str = "newdata",
         offset: bool = True,
-    ) -> "Design":
+    ) -> Design:
         """The design of new rows. By default, ``rows.padded`` gives NA for incomplete ones."""
         trained, terms = self.frame.recipe, self.encoding.terms
         if offset and isinstance(trained.offset, Given):

@@ -40,7 +40,7 @@ class Encoding:
         """The columns of each term."""
         widths = (math.prod(len(coding.suffixes) for coding in term) for term in self.codings)
         edges = list(accumulate(widths, initial=int(self.intercept)))
-        return list(map(slice, edges, edges[1:]))
+        return list(map(slice, edges, edges[1:], strict=False))
 
     @property
     def width(self) -> int:

@@ -55,11 +55,11 @@ class Memory:
     states: dict[Apply, State] = field(default_factory=dict)
     factors: dict[str, Vector] = field(default_factory=dict)  # Each factor column, with no rows.
 
-    def for_refit(self) -> "Memory":
+    def for_refit(self) -> Memory:
         """The caller's variables and functions, without what was learnt from the data."""
         return Memory(dict(self.variables), dict(self.indexes), dict(self.functions))
 
-    def for_new_rows(self, training_rows: int) -> "Memory":
+    def for_new_rows(self, training_rows: int) -> Memory:
         """All but the caller's vectors with a value per row, which new data must bring."""
         constants = {
             k: v for k, v in self.variables.items() if len(v) != training_rows or len(v) == 1

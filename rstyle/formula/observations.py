@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,6 @@ from .blocks import DesignBlock, Layout, lay_out
 from .design import Design
 from .encoding import Encoding
 from .recipe import Recipe, make_recipe
-
-Total = TypeVar("Total")
 
 # Below this, BLAS keeps to one thread by itself, and limiting it would cost more than the work.
 _SMALL_CELLS = 1 << 13
@@ -65,7 +63,7 @@ class Largest:
 
     value: float
 
-    def __add__(self, other: "Largest") -> "Largest":
+    def __add__(self, other: Largest) -> Largest:
         return self if self.value >= other.value else other
 
 
@@ -74,7 +72,7 @@ def added(first: Any, second: Any) -> Any:
     if first is None or second is None:
         return second if first is None else first
     if isinstance(first, tuple):
-        return getattr(type(first), "_make", tuple)(map(added, first, second))
+        return getattr(type(first), "_make", tuple)(map(added, first, second, strict=True))
     return first + second
 
 
@@ -100,10 +98,10 @@ class Source(ABC):
         """Whether the rows are known to be one small block."""
 
     @abstractmethod
-    def reduce(self, task: Callable[[Block], Total], *, dense: bool = False) -> Total:
+    def reduce[Total](self, task: Callable[[Block], Total], *, dense: bool = False) -> Total:
         """The total of `task` over all blocks. `dense` says that it writes them out in full."""
 
-    def for_many_passes(self) -> "Source":
+    def for_many_passes(self) -> Source:
         """The same rows, made quick to `reduce` again. Drop it afterwards: it may hold copies."""
         return self
 
@@ -123,7 +121,7 @@ class Source(ABC):
         """The exact quantiles of a value per row."""
 
     @abstractmethod
-    def in_memory(self, what: str) -> "Observations":
+    def in_memory(self, what: str) -> Observations:
         """All the rows at once, or an error that says that `what` needs them."""
 
 
@@ -161,7 +159,7 @@ class Observations(Source):
         """All the rows as one block."""
         return Block(self.layout, slice(0, self.counts[0]), self.response)
 
-    def _map(self, task: Callable[[Block], Total], dense: bool) -> Iterator[Total]:
+    def _map[Total](self, task: Callable[[Block], Total], dense: bool) -> Iterator[Total]:
         layout, response = self.layout, self.response
 
         def run(rows: slice) -> Total:
@@ -173,7 +171,7 @@ class Observations(Source):
             with serial_blas():
                 yield from map(run, layout.blocks(dense))
 
-    def reduce(self, task: Callable[[Block], Total], *, dense: bool = False) -> Total:
+    def reduce[Total](self, task: Callable[[Block], Total], *, dense: bool = False) -> Total:
         with np.errstate(all="ignore"):
             return task(self.whole()) if self.is_small else reduce(added, self._map(task, dense))
 
@@ -198,7 +196,7 @@ class Observations(Source):
     def quantiles(self, task: Callable[[Block], Floats], shares: Sequence[float]) -> list[float]:
         return quantiles(self.values(task), shares)
 
-    def in_memory(self, what: str) -> "Observations":
+    def in_memory(self, what: str) -> Observations:
         return self
 
 

@@ -36,7 +36,7 @@ class _Resolver(OperatorResolver):
             if not symbol.startswith("prefix")
         ]
 
-    def resolve(self, token: Token) -> Generator[tuple[Token, Iterable[Operator]], None, None]:
+    def resolve(self, token: Token) -> Generator[tuple[Token, Iterable[Operator]]]:
         if not token.token.startswith("prefix"):
             yield from super().resolve(token)
             return

@@ -27,7 +27,7 @@ from .design import Design, apply_encoding
 from .encoding import learn_encoding
 from .evaluate import Evaluator
 from .frame import ModelFrame
-from .observations import Block, Observations, Reader, Source, Total, added, recipe_of
+from .observations import Block, Observations, Reader, Source, added, recipe_of
 from .recipe import Given, Recipe
 from .rows import Rows
 from .rowwise import check_rowwise
@@ -133,7 +133,7 @@ class Partitions(Source):
             self.reduce(len)
         return self._known["counts"]
 
-    def reduce(self, task: Callable[[Block], Total], *, dense: bool = False) -> Total:
+    def reduce[Total](self, task: Callable[[Block], Total], *, dense: bool = False) -> Total:
         function = partial(_reduced, self.code, self.read, task, dense)
         if self._copies:
             found, lacking = _total(self._copies, partial(_from_disk, function))
@@ -144,7 +144,7 @@ class Partitions(Source):
         total, self._known["counts"] = found
         return total
 
-    def for_many_passes(self) -> "Partitions":
+    def for_many_passes(self) -> Partitions:
         if self._copies:
             return self
         return replace(self, _copies=list(dask.persist(*_boxes(self.frame[self.columns], OnDisk))))

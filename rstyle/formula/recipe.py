@@ -42,7 +42,7 @@ class Recipe:
     default_contrasts: tuple[str, str] = field(default_factory=lambda: settings().contrasts)
     memory: Memory = field(default_factory=Memory)
 
-    def updated(self, **arguments: Any) -> "Recipe":
+    def updated(self, **arguments: Any) -> Recipe:
         """The recipe with some of the user's arguments replaced."""
         return replace(self, **_checked(arguments))
 

@@ -1,7 +1,5 @@
 """The tree of an R expression."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 

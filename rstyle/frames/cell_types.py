@@ -7,10 +7,7 @@ import numpy as np
 
 from ..core.errors import InputError
 from ..core.vectors import Vector, shortest_text
-from .columns import PANDAS_VERSION
 
-# From version 3.1, pandas always reads the nearest double.
-EXACT_FLOATS = {} if PANDAS_VERSION >= (3, 1) else {"float_precision": "round_trip"}
 LARGEST_INTEGER = 2**31 - 1
 LARGEST_EXACT = 2**53
 INTEGER = re.compile(r"[-+]?\d+", re.ASCII)

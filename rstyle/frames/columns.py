@@ -5,15 +5,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy import narwhals
+lazy import pyarrow
 
 from ..core.checks import shown
 from ..core.coercion import as_floats, as_vector
 from ..core.errors import InputError, InputTypeError, suggestion
 from ..core.vectors import Matrix, Vector, level_text
 from .labels import automatic_index, common_index, index_of, is_automatic, label_texts
-
-PANDAS_VERSION = tuple(map(int, pd.__version__.split(".")[:2]))
-COPIES_ON_WRITE = PANDAS_VERSION >= (3, 0)
 
 
 class Columns:
@@ -84,7 +83,7 @@ def as_columns(data: object, name: str = "data", *, snapshot: bool = False) -> C
     if isinstance(data, Columns):
         return data
     if isinstance(data, pd.DataFrame):
-        frame = data.copy(deep=not COPIES_ON_WRITE) if snapshot else data
+        frame = data.copy(deep=False) if snapshot else data
         labels = frame.columns
         return Columns(frame, labels.tolist(), label_texts(labels), len(frame.index), frame.index)
     if isinstance(data, Mapping):
@@ -96,12 +95,8 @@ def as_columns(data: object, name: str = "data", *, snapshot: bool = False) -> C
             f"`{name}` is a Dask collection, but this needs all the rows in memory: only `lm` "
             "and `glm` work partition by partition. Call `.compute()` on it first."
         )
-    import narwhals
-
     native = data
     if type(data).__name__ == "RecordBatch":
-        import pyarrow
-
         native = pyarrow.table(data)
     names = list(getattr(native, "column_names", ()))
     if repeated := [column for column in set(names) if names.count(column) > 1]:

@@ -2,20 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import FrozenInstanceError
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .columns import COPIES_ON_WRITE
 
-Class = TypeVar("Class", bound=type)
-
-
-def sealed(*names: str) -> Callable[[Class], Class]:
+def sealed[Class: type](*names: str) -> Callable[[Class], Class]:
     """Guard these fields and cached properties of a frozen class.
 
-    Each reading gives a pandas object of its own, which is free in pandas 3, or a read-only array.
+    Each reading gives a pandas object of its own, which is copied only on a write, or a read-only
+    array.
     """
 
     def seal(cls: Class) -> Class:
@@ -39,7 +36,7 @@ class _Sealed:
             kept[self.name] = self.compute(result)
         value = kept[self.name]
         if isinstance(value, pd.Series | pd.DataFrame):
-            return value.copy(deep=not COPIES_ON_WRITE)
+            return value.copy(deep=False)
         if isinstance(value, np.ndarray):
             value = value.view()
             value.flags.writeable = False

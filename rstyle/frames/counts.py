@@ -51,14 +51,14 @@ class Table(Printable):
         wanted = key if isinstance(key, tuple) else (key,)
         if len(wanted) != len(self.names):
             raise InputError(f"The table needs {len(self.names)} levels, not {len(wanted)}.")
-        places: Any = tuple(map(_place, wanted, self.dimnames))
+        places: Any = tuple(map(_place, wanted, self.dimnames, strict=True))
         whole = [d for d, place in enumerate(places) if isinstance(place, slice)]
         if not whole:
             return self.values.item(places)
         names, dimnames = [self.names[d] for d in whole], [self.dimnames[d] for d in whole]
         return Table(self.values[places], names, dimnames)
 
-    def _combined(self, operation: Callable[[Any, Any], Any], other: Any) -> "Table":
+    def _combined(self, operation: Callable[[Any, Any], Any], other: Any) -> Table:
         if 0 < np.ndim(other) < self.values.ndim:
             raise InputError(
                 "A vector could go with the table's rows or with its columns. Give it both "
@@ -66,15 +66,15 @@ class Table(Printable):
             )
         return replace(self, values=operation(self.values, np.asarray(other)))
 
-    def __truediv__(self, divisor: Any) -> "Table":
+    def __truediv__(self, divisor: Any) -> Table:
         return self._combined(operator.truediv, divisor)
 
-    def __mul__(self, factor: Any) -> "Table":
+    def __mul__(self, factor: Any) -> Table:
         return self._combined(operator.mul, factor)
 
     __rmul__ = __mul__
 
-    def __round__(self, digits: int = 0) -> "Table":
+    def __round__(self, digits: int = 0) -> Table:
         return replace(self, values=self.values.round(digits))
 
     def sum(self, axis: int | None = None, **numpy_arguments: Any) -> Any:

@@ -10,7 +10,6 @@ import pandas as pd
 from ..core.checks import shown
 from ..core.errors import InputError, suggestion
 from ..core.public import public
-from .cell_types import EXACT_FLOATS
 from .labels import automatic_index
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -31,7 +30,7 @@ def _load(name: str) -> pd.DataFrame:
     path = _FOLDER / f"{name}.csv"
     named = entry["row_names"]
     factors = {c: str for c, kind in entry["columns"].items() if isinstance(kind, dict)}
-    frame = pd.read_csv(path, index_col=0 if named else None, dtype=factors, **EXACT_FLOATS)
+    frame = pd.read_csv(path, index_col=0 if named else None, dtype=factors)
     frame.index = pd.Index(frame.index.to_numpy()) if named else automatic_index(len(frame))
     for column, kind in entry["columns"].items():
         if column in factors:

@@ -18,7 +18,7 @@ import pandas as pd
 
 from ..core.errors import InputError
 from ..core.records import record
-from .cell_types import EXACT_FLOATS, INTEGER, LARGEST_EXACT, are_doubles, could_convert
+from .cell_types import INTEGER, LARGEST_EXACT, are_doubles, could_convert
 from .file_layout import Layout, Record, records
 from .file_text import Disk
 
@@ -131,7 +131,7 @@ class Body:
         """The columns as pandas reads them, or None if it may have misread the rows."""
         try:
             frame = self._frame(text, inferred)
-        except (pd.errors.ParserError, pd.errors.EmptyDataError, UnicodeDecodeError):
+        except pd.errors.ParserError, pd.errors.EmptyDataError, UnicodeDecodeError:
             return None
         if frame.shape[1] != self.layout.width:
             return None
@@ -190,7 +190,6 @@ class Body:
                 quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
                 skipinitialspace=self._skips_spaces,
                 nrows=self.nrows,
-                **EXACT_FLOATS,
             )
 
     def _is_unusual_on_disk(self, cells: dict[int, pd.Series]) -> bool:

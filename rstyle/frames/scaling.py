@@ -26,7 +26,7 @@ def scaling(values: Floats, center: Any, scale: Any) -> tuple[Floats, Floats]:
             settings.append(as_floats(vector, name).tolist())
         else:
             raise InputError(f"`{name}` has {len(vector)} values, but `x` has {width} columns.")
-    pairs = list(map(column_scaling, values.T, *settings))
+    pairs = list(map(column_scaling, values.T, *settings, strict=True))
     return np.array([pair[0] for pair in pairs]), np.array([pair[1] for pair in pairs])
 
 

@@ -1,11 +1,10 @@
 """``plot``, ``points``, ``lines`` and ``abline`` for data: reading their arguments."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from ..core.callsite import typed_arguments
 from ..core.checks import check_choice, check_flag, check_length, check_number
@@ -24,9 +23,7 @@ from ..frames.counts import Table
 from ..frames.labels import common_index, index_of
 from ..frames.tabulation import table
 from ..output.limits import check_limits
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from . import plot as draw
 
 Variables = list[tuple[str, Vector]]
 
@@ -118,8 +115,6 @@ def plot(
     ax: Any = None,
 ) -> Any:
     """A scatter plot; box plots against a factor; bars of a factor; pairs of a wider frame."""
-    from . import plot as draw
-
     marks = Marks(type, col, pch, lty, lwd, cex, bg)
     check_choice("log", log or "none", ("none", "x", "y", "xy", "yx"))
     asp = None if asp is None else check_number("asp", asp, above=0)
@@ -141,8 +136,6 @@ def _limits(name: str, limits: Any) -> tuple[float, float] | None:
 
 
 def _add(x: Any, y: Any, data: Any, marks: Marks, ax: Axes | None) -> Axes:
-    from . import plot as draw
-
     variables, rows = _variables(x, y, data, marks)
     return draw.add(_with_index(variables)[:2], marks, rows, ax)
 
@@ -213,8 +206,6 @@ def abline(
     >>> len(abline(lm("dist ~ speed", cars), col="red").lines)
     2
     """
-    from . import plot as draw
-
     line: Any = next((given for given in (reg, coef, a) if given is not None), None)
     sloped = None
     if hasattr(line, "coef"):

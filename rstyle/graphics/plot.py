@@ -1,9 +1,7 @@
 """Drawing data on matplotlib Axes."""
 
-from __future__ import annotations
-
 from itertools import cycle
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,9 +16,7 @@ from ..frames.counts import Table
 from ..frames.factors import as_factor
 from ..output.figures import canvas, panels
 from ..output.styles import colours, line_style, marker_style, scatter_paint
-
-if TYPE_CHECKING:
-    from .base import Marks, Variables
+lazy from .base import Marks, Variables
 
 _MOST_PAIRS = 20
 _MOST_LABELS = 40

@@ -5,6 +5,8 @@ import threading
 import time
 from typing import Any
 
+lazy from tqdm import tqdm
+
 _DELAY = 2.0
 
 
@@ -28,11 +30,9 @@ class Progress:
             if self._bar is not None:
                 self._bar.update(amount)
             elif time.monotonic() - self._started > _DELAY and _is_watched():
-                from tqdm import tqdm
-
                 self._bar = tqdm(initial=self._done, leave=False, **self._style)  # type: ignore[call-overload]
 
-    def __enter__(self) -> "Progress":
+    def __enter__(self) -> Progress:
         return self
 
     def __exit__(self, *exception: object) -> None:

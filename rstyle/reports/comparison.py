@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
+lazy from tabulate import tabulate
 
 from ..core.checks import check_choice, check_count, check_flag, shown
 from ..core.errors import InputError, InputTypeError
@@ -125,8 +126,6 @@ def model_table(
     Observations                50        50
     ...
     """
-    from tabulate import tabulate
-
     kind = check_choice(
         "format", format.lower() if isinstance(format, str) else format, list(_FORMATS)
     )

@@ -108,7 +108,7 @@ def _is_respelt(first, second):
         return (
             ("e" in first) != ("e" in second) and 0 not in (a, b) and 2 * abs(a - b) <= 10.0**place
         )
-    except (InvalidOperation, TypeError):
+    except InvalidOperation, TypeError:
         return False
 
 

@@ -47,7 +47,10 @@ def test_arguments_take_rs_order_and_spelling():
 def test_calls_without_source_for_the_arguments():
     arguments = {"formula": "dist ~ speed", "data": cars}
     assert str(lm(**arguments).call) == "lm(formula = dist ~ speed, data = <DataFrame>)"
-    assert str(next(map(lm, ["dist ~ 1"], [cars])).call) == "lm(formula = dist ~ 1, data = cars)"
+    assert (
+        str(next(map(lm, ["dist ~ 1"], [cars], strict=False)).call)
+        == "lm(formula = dist ~ 1, data = cars)"
+    )
 
 
 def test_python_dash_c():
@@ -59,6 +62,7 @@ def test_piped_program_names_the_variable_that_was_loaded():
     assert "lm(formula = dist ~ speed, data = alias)" in python("-", stdin=program)
 
 
+@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
 def test_plain_repl():
     pexpect = pytest.importorskip("pexpect")
     pytest.importorskip("readline")
@@ -78,6 +82,17 @@ def test_plain_repl():
     enter(f"def fit():\n    return {FIT}\n")
     assert CALL in enter("fit()")
     repl.close(force=True)
+
+
+@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
+def test_repl_of_a_full_terminal():
+    pexpect = pytest.importorskip("pexpect")
+    environment = {**ENVIRONMENT, "TERM": "xterm", "PYTHON_HISTORY": os.devnull}
+    repl = pexpect.spawn(sys.executable, ["-q"], env=environment, encoding="utf-8", timeout=120)
+    for line in (START, f"fit = {FIT}", "print(fit.call); exit()"):
+        repl.expect_exact(">>> ")
+        repl.send(line + "\r")
+    assert CALL in repl.read()
 
 
 def test_ipython_kernel_shows_text_and_figures():

@@ -10,6 +10,8 @@ from types import FunctionType
 from typing import Any
 
 from numpy.typing import NDArray
+lazy from numba import njit
+lazy from numba.extending import register_jitable
 
 from .stream import STREAM
 
@@ -19,8 +21,6 @@ _CHUNK = 1 << 14
 
 @cache
 def _compiled(loop: Any) -> Callable[..., Any]:
-    from numba import njit
-
     _expose_helpers(loop)
     return njit(cache=True, nogil=True, error_model="numpy")(loop)
 
@@ -34,8 +34,6 @@ def _expose_helpers(function: Any) -> None:
 @cache
 def _expose(helper: FunctionType) -> None:
     """Let Numba compile a plain function that a loop calls."""
-    from numba.extending import register_jitable
-
     _expose_helpers(helper)
     # The helpers make no arrays, and counting references to theirs would take most of the time.
     register_jitable(error_model="numpy", _nrt=False)(helper)

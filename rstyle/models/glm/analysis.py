@@ -1,7 +1,7 @@
 """Analysis of deviance, choice of terms and diagnostics of a generalised linear model."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -23,9 +23,7 @@ from ..lm.selection_scope import Term
 from . import selection
 from .anova import sequential_table, table_of_models
 from .profile import profile_limits
-
-if TYPE_CHECKING:
-    from .result import Glm
+lazy from .result import Glm
 
 
 class GlmAnalysis(Analysis):
@@ -34,7 +32,7 @@ class GlmAnalysis(Analysis):
     term_tests = ("Rao", "LRT", "Chisq", "F")
 
     @property
-    def _glm(self) -> "Glm":
+    def _glm(self) -> Glm:
         return cast("Glm", self)
 
     @public

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -23,14 +22,12 @@ from ..lm.anova_table import (
 )
 from .iterate import Iterate
 from .selection_fits import Working, own_fit, score, submodels, working, working_of
-
-if TYPE_CHECKING:
-    from .result import Glm
+lazy from .result import Glm
 
 _TITLE = "Analysis of Deviance Table"
 
 
-def sequential_table(model: "Glm", test: str | None, dispersion: float | None) -> AnovaTable:
+def sequential_table(model: Glm, test: str | None, dispersion: float | None) -> AnovaTable:
     """What each term adds to those before it. A `test` of "auto" is the family's own."""
     source, encoding = model.source, model.encoding
     choices = [range(span.stop) for span in encoding.spans]
@@ -61,7 +58,7 @@ def sequential_table(model: "Glm", test: str | None, dispersion: float | None) -
 
 
 def table_of_models(
-    models: Sequence["Glm"], test: str | None, dispersion: float | None
+    models: Sequence[Glm], test: str | None, dispersion: float | None
 ) -> AnovaTable:
     """Each model against the one before, at the dispersion of the largest unless one is given."""
     dfs, deviances = [m.df_residual for m in models], [m.deviance for m in models]
@@ -78,7 +75,7 @@ def table_of_models(
 
 
 def _tests(
-    largest: "Glm",
+    largest: Glm,
     cells: dict[str, Column],
     dfs: Sequence[int],
     deviances: Sequence[float],
@@ -98,7 +95,7 @@ def _tests(
     return comparison_tests(test, cells["Df"], gains, scale, min(dfs) if estimated else math.inf)
 
 
-def _signed_score(first: "Glm", second: "Glm") -> float:
+def _signed_score(first: Glm, second: Glm) -> float:
     change = first.df_residual - second.df_residual
     if not change and not decrease(first.deviance, second.deviance):
         return 0.0
@@ -108,7 +105,7 @@ def _signed_score(first: "Glm", second: "Glm") -> float:
     return -value if change < 0 else value
 
 
-def _working_in(smaller: "Glm", larger: "Glm") -> Working:
+def _working_in(smaller: Glm, larger: Glm) -> Working:
     """One model's working residuals and weights, for the blocks of another."""
     fit, names = smaller.fit.irls, larger.names()
     if isinstance(larger.source, Observations) or not set(smaller.names()) <= set(names):

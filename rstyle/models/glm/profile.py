@@ -6,7 +6,7 @@ again. The signed root of the rise in deviance is nearly linear in it, and so in
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtri
@@ -18,15 +18,13 @@ from ..lm.intervals import t_multiple
 from .profile_spline import crossings
 from .selection_batch import Submodel
 from .selection_fits import score, submodels, working_of
-
-if TYPE_CHECKING:
-    from .result import Glm
+lazy from .result import Glm
 
 _STEPS_TO_REACH = 5  # If the deviance were quadratic.
 _MOST_STEPS = 9
 
 
-def profile_limits(model: "Glm", chosen: Sequence[int], share: float, test: str) -> Floats:
+def profile_limits(model: Glm, chosen: Sequence[int], share: float, test: str) -> Floats:
     """The limits that leave `share` in each tail; NaN where the profile does not reach them."""
     limits = np.full((model.encoding.width, 2), np.nan)
     df = math.inf
@@ -41,7 +39,7 @@ def profile_limits(model: "Glm", chosen: Sequence[int], share: float, test: str)
 
 
 def _profiles(
-    model: "Glm", columns: Sequence[int], reach: float, test: str
+    model: Glm, columns: Sequence[int], reach: float, test: str
 ) -> dict[int, list[tuple[float, float]]]:
     """Values of each coefficient with their signed roots, out to `reach` on both sides."""
     estimates, kept = model.solution.known, model.solution.kept.tolist()
@@ -69,7 +67,7 @@ def _profiles(
     return points
 
 
-def _root(model: "Glm", fit: Submodel, test: str, column: int) -> float:
+def _root(model: Glm, fit: Submodel, test: str, column: int) -> float:
     if test == "Rao":
         rise = score(model.source, working_of(fit), None, centred=False) / model.dispersion
     else:

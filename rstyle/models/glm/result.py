@@ -36,6 +36,7 @@ from .control import Control
 from .statistics import GlmFit
 from .summary import GlmSummary
 from .text import glm_text
+lazy from .model import fit_call, glm
 
 
 @sealed("residuals", "fitted_values", "linear_predictors")
@@ -52,13 +53,9 @@ class Glm(GlmAnalysis):
 
     @property
     def _function(self) -> Callable[..., Any]:
-        from .model import glm
-
         return glm
 
     def _fit_again(self, call: Call, changes: dict[str, Any]) -> Any:
-        from .model import fit_call
-
         # As in R, a `control` takes the place of the settings that were given directly.
         replaced = dict.fromkeys(asdict(self.control)) if changes.get("control") else {}
         return fit_call(call, self.source, **{**self.arguments, **replaced, **changes})

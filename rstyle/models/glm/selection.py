@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from ...core.errors import warn
 from ..lm.anova_table import AnovaTable, Column, ratio
@@ -10,12 +9,10 @@ from ..lm.selection import Changes, Criterion, columns_without, gaussian_misfit,
 from ..lm.selection_scope import Term
 from .selection_batch import Submodel
 from .selection_fits import own_fit, score, submodels, working_of
-
-if TYPE_CHECKING:
-    from .result import Glm
+lazy from .result import Glm
 
 
-def deletions(model: "Glm", terms: Sequence[Term], criterion: Criterion) -> AnovaTable:
+def deletions(model: Glm, terms: Sequence[Term], criterion: Criterion) -> AnovaTable:
     """R's ``drop1``."""
     source, spans = model.source, term_spans(model.encoding, terms)
     fits = submodels(model, source, [columns_without(model.encoding.width, s) for s in spans])
@@ -26,7 +23,7 @@ def deletions(model: "Glm", terms: Sequence[Term], criterion: Criterion) -> Anov
     return _table(model, changes, scores, source.counts[0], criterion)
 
 
-def additions(model: "Glm", terms: Sequence[Term], criterion: Criterion) -> AnovaTable:
+def additions(model: Glm, terms: Sequence[Term], criterion: Criterion) -> AnovaTable:
     """R's ``add1``."""
     source, choices = widened(model, terms)
     fits = submodels(model, source, choices)
@@ -41,7 +38,7 @@ def _changes(terms: Sequence[Term], adding: bool, fits: Sequence[Submodel]) -> C
 
 
 def _table(
-    model: "Glm", changes: Changes, scores: Sequence[float], rows: int, criterion: Criterion
+    model: Glm, changes: Changes, scores: Sequence[float], rows: int, criterion: Criterion
 ) -> AnovaTable:
     scale, test, k = criterion
     family, dispersion = model.family.family, scale or model.dispersion

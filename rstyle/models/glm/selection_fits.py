@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,9 +16,7 @@ from .convergence import is_extreme, warn_of_iterations
 from .fit import Irls, irls
 from .iterate import Iterate
 from .selection_batch import Submodel, fit_together
-
-if TYPE_CHECKING:
-    from .result import Glm
+lazy from .result import Glm
 
 Working = Callable[[Block], tuple[Floats, Floats]]  # Gives working residuals and their weights.
 
@@ -26,13 +24,13 @@ _BATCH_CELLS = 1 << 22
 _WIDE = 64
 
 
-def own_fit(model: "Glm") -> Submodel:
+def own_fit(model: Glm) -> Submodel:
     """The model's fit, as one among its submodels."""
     return Submodel(model.rank, model.deviance, model.fit.irls.at, model.fit.irls.before)
 
 
 def submodels(
-    model: "Glm",
+    model: Glm,
     source: Source,
     choices: Sequence[Sequence[int]],
     held: Floats | None = None,

@@ -1,6 +1,6 @@
 """The numbers in the summary of a generalised linear model."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
@@ -11,16 +11,14 @@ from ...core.records import record
 from ...output.printable import printing_digits
 from ..lm.summary import QUARTILES, RegressionSummary
 from .text import glm_summary_text
-
-if TYPE_CHECKING:
-    from .result import Glm
+lazy from .result import Glm
 
 
 @record
 class GlmSummary(RegressionSummary):
     """R's ``summary.glm``."""
 
-    model: "Glm"
+    model: Glm
 
     def __post_init__(self) -> None:
         model = self.model

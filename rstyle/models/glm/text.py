@@ -1,7 +1,5 @@
 """The printouts of a generalised linear model."""
 
-from typing import TYPE_CHECKING
-
 from ...core.arithmetic import signif
 from ...output.layout import padded
 from ...output.numbers import format_number, format_numbers
@@ -13,17 +11,15 @@ from ..lm.text import (
     quartiles_text,
     rows_text,
 )
-
-if TYPE_CHECKING:
-    from .result import Glm
-    from .summary import GlmSummary
+lazy from .result import Glm
+lazy from .summary import GlmSummary
 
 
-def _missing_aic(model: "Glm") -> str:
+def _missing_aic(model: Glm) -> str:
     return "NA" if model.family.is_quasi else "NaN"
 
 
-def glm_text(model: "Glm", digits: int) -> str:
+def glm_text(model: Glm, digits: int) -> str:
     """R's ``print.glm``."""
     null, residual, aic = (
         format_number(signif(value, digits), na=na)
@@ -46,7 +42,7 @@ def glm_text(model: "Glm", digits: int) -> str:
 
 
 def glm_summary_text(
-    summary: "GlmSummary", digits: int, stars: bool | None, symbolic: bool, show_residuals: bool
+    summary: GlmSummary, digits: int, stars: bool | None, symbolic: bool, show_residuals: bool
 ) -> str:
     """R's ``print.summary.glm``."""
     model, residuals = summary.model, ""

@@ -104,11 +104,11 @@ class Dist(Printable, NDArrayOperatorsMixin):
             return result
         return self._holding(result)
 
-    def __round__(self, ndigits: int = 0) -> "Dist":
+    def __round__(self, ndigits: int = 0) -> Dist:
         rounded = np.array([r_round(value, ndigits) for value in self.values.tolist()])
         return self._holding(rounded)
 
-    def _holding(self, values: Floats) -> "Dist":
+    def _holding(self, values: Floats) -> Dist:
         return replace(self, _source=Source(self.Size, condensed=values, power=self._source.power))
 
     def format(

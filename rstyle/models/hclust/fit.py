@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,18 @@ from ...output.progress import Progress
 from .forest import SINGLE, WARD_SQUARED, Forest, most_fetched, new_forest
 from .source import MINKOWSKI, TILE, Source, aligned_copy, aligned_rows, pair_count
 from .ward import ward_by_centroids
-
-Result = TypeVar("Result")
+lazy from .distance_loops import (
+    add_cluster_totals,
+    fill_condensed,
+    fill_cophenetic,
+    fill_square,
+    fill_triangle,
+    read_row,
+)
+lazy from .fetch_loops import fetch_rows, hand_over, rate_points, reserve_rows
+lazy from .loops import agglomerate, arrange, remembered_neighbour
+lazy from .shortlist_loops import list_neighbours
+lazy from .spanning_loops import extend_spanning_tree, nodes_of_edges
 
 _PIECE = 8_000_000  # Terms of distances in one piece of work: some milliseconds' worth.
 _LARGE = 2500  # Points from which the ways that take more setting up are the quicker.
@@ -42,7 +52,7 @@ def _rows_per_piece(source: Source) -> int:
     return max(1, _PIECE // (terms * max(1, source.size)))
 
 
-def _over_rows(
+def _over_rows[Result](
     task: Callable[[int, int], Result], source: Source, title: str, *, in_order: bool = False
 ) -> list[Result]:
     """Run ``task(first, stop)`` over the rows of a condensed matrix."""
@@ -60,8 +70,6 @@ def _over_rows(
 
 def condensed_distances(source: Source) -> Floats:
     """The distances between the points, in R's order: (1, 2), (1, 3), ..., (2, 3), ..."""
-    from .distance_loops import fill_condensed
-
     condensed = np.empty(pair_count(source.size))
     _over_rows(
         lambda first, stop: fill_condensed(source, first, stop, condensed, np.empty(TILE)),
@@ -73,8 +81,6 @@ def condensed_distances(source: Source) -> Floats:
 
 def distances_from(source: Source, point: int) -> Floats:
     """One row of the full matrix."""
-    from .distance_loops import read_row
-
     row = np.empty(source.size)
     read_row(source, point, row)
     return row
@@ -82,8 +88,6 @@ def distances_from(source: Source, point: int) -> Floats:
 
 def square_rows(condensed: Floats, size: int, count: int) -> Floats:
     """The first `count` rows of the full matrix."""
-    from .distance_loops import fill_square
-
     square = np.empty((count, size))
     _over_rows(
         lambda first, stop: fill_square(condensed, first, min(stop, count), square),
@@ -95,8 +99,6 @@ def square_rows(condensed: Floats, size: int, count: int) -> Floats:
 
 def lower_triangle(square: Floats) -> Floats:
     """The condensed form of a full matrix."""
-    from .distance_loops import fill_triangle
-
     condensed = np.empty(pair_count(len(square)))
     _over_rows(
         lambda first, stop: fill_triangle(square, first, stop, condensed),
@@ -108,8 +110,6 @@ def lower_triangle(square: Floats) -> Floats:
 
 def grow_tree(source: Source, linkage: int, sizes: Floats) -> Tree:
     """Merge the nearest two clusters until one is left. `sizes` is overwritten."""
-    from .loops import arrange
-
     size = source.size
     found = None
     if size >= _LARGE and linkage == SINGLE:
@@ -124,8 +124,6 @@ def grow_tree(source: Source, linkage: int, sizes: Floats) -> Tree:
 
 def _by_spanning_tree(source: Source) -> tuple[Ints, Floats] | None:
     """Single linkage's nodes and heights, unless a tie or a bad distance needs the general way."""
-    from .spanning_loops import extend_spanning_tree, nodes_of_edges
-
     size = source.size
     source = source._replace(columns=aligned_copy(source.columns))
     points, links, lengths = np.arange(size), np.zeros(size, np.int64), np.full(size, np.inf)
@@ -163,8 +161,6 @@ def _by_agglomeration(source: Source, forest: Forest) -> tuple[Ints, Floats]:
 
 
 def _list_points(forest: Forest, source: Source) -> None:
-    from .shortlist_loops import list_neighbours
-
     def list_rows(first: int, stop: int) -> int:
         return list_neighbours(forest, source, first, stop, aligned_rows(3, source.size))
 
@@ -174,8 +170,6 @@ def _list_points(forest: Forest, source: Source) -> None:
 
 
 def _agglomerate(forest: Forest, source: Source, done: int, budget: int) -> int:
-    from .loops import agglomerate, remembered_neighbour
-
     size, scratch, second = source.size, aligned_rows(3, source.size), -1
     while True:
         done, budget = agglomerate(forest, source, done, budget, second, scratch)
@@ -188,8 +182,6 @@ def _agglomerate(forest: Forest, source: Source, done: int, budget: int) -> int:
 
 def _agglomerate_and_fetch(forest: Forest, source: Source, done: int, budget: int) -> int:
     """`agglomerate`, while other threads prepare the rows of the points that look to merge next."""
-    from .fetch_loops import fetch_rows, hand_over, rate_points, reserve_rows
-
     urgency = np.empty(source.size)
     room = most_fetched(source.size) - rate_points(forest, urgency)
     soon = urgency.argpartition(3 * budget)[: 3 * budget]
@@ -212,8 +204,6 @@ def _agglomerate_and_fetch(forest: Forest, source: Source, done: int, budget: in
 
 def cophenetic_distances(tree: Tree) -> Floats:
     """The height at which each pair of points joins, condensed."""
-    from .distance_loops import fill_cophenetic
-
     places, condensed = tree.order.argsort(), np.empty(pair_count(len(tree.order)))
     _over_rows(
         lambda first, stop: fill_cophenetic(
@@ -227,8 +217,6 @@ def cophenetic_distances(tree: Tree) -> Floats:
 
 def silhouette_widths(source: Source, codes: Ints, sizes: Ints) -> tuple[Ints, Floats]:
     """Each point's nearest other cluster, from 0, and its width (Rousseeuw 1987)."""
-    from .distance_loops import add_cluster_totals
-
     means = np.zeros((len(sizes), source.size))
     _over_rows(
         lambda first, stop: add_cluster_totals(

@@ -1,10 +1,11 @@
 """R's ``hclust`` and its result."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from ...core.arithmetic import Floats, Ints
 from ...core.checks import check_choice, check_count, check_flag, check_length, check_number, shown
@@ -26,9 +27,7 @@ from .forest import LINKAGES, row_cells
 from .items import Items
 from .summary import HclustSummary, merge_sizes, summarise
 from .text import tree_text
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from .plot import Captions, Pen, dendrogram
 
 
 @record
@@ -120,15 +119,13 @@ class Hclust(Printable):
         col: Any = 1,
         lty: Any = 1,
         lwd: float = 1,
-        ax: "Axes | None" = None,
-    ) -> "Axes":
+        ax: Axes | None = None,
+    ) -> Axes:
         """Draw the dendrogram, with leaf k of `order` at x = k.
 
         Leaves hang by the fraction `hang` of the tree's height, or from 0 if it is negative.
         `labels` is a label per item, or False. Labels shrink to fit, unless `cex` sets their size.
         """
-        from .plot import Captions, Pen, dendrogram
-
         captions = Captions(
             main,
             self.call.argument("d") if xlab is None else xlab,

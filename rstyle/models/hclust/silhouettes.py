@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from ...core.arithmetic import Floats, Ints, r_mean
 from ...core.checks import check_count, check_flag, check_length, shown
@@ -27,9 +28,7 @@ from .distances import as_distances, unusable_distance
 from .fit import UnusableDistance, silhouette_widths
 from .items import Items
 from .text import silhouette_summary_text
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from .plot import Captions, silhouette_bars
 
 _COLUMNS = ("cluster", "neighbor", "sil_width")
 
@@ -160,14 +159,12 @@ class Silhouette(Printable):
         border: Any = 0,
         do_n_k: bool = True,
         do_clus_stat: bool = True,
-        ax: "Axes | None" = None,
-    ) -> "Axes":
+        ax: Axes | None = None,
+    ) -> Axes:
         """Draw a bar for each item, cluster by cluster. `col` is per cluster or per item.
 
         With fewer than `nmax_lab` items, the bars are labelled, in up to `max_strlen` characters.
         """
-        from .plot import Captions, silhouette_bars
-
         order, summary = self._plotting_order(), self.summary()
         arguments = self.call.text(500).removeprefix(self.call.function)
         captions = Captions(

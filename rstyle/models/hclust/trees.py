@@ -1,8 +1,9 @@
 """The functions that take a tree: ``cutree``, ``cophenetic`` and ``rect_hclust``."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from ...core.checks import check_count, check_number, shown
 from ...core.coercion import as_floats
@@ -14,9 +15,7 @@ from .distances import Dist, check_room
 from .fit import cophenetic_distances
 from .model import Hclust
 from .source import Source
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from .plot import boxes
 
 
 def _check_tree(tree: object, name: str) -> None:
@@ -67,8 +66,8 @@ def rect_hclust(
     h: float | None = None,
     border: Any = 2,
     *,
-    ax: "Axes | None" = None,
-) -> "Axes":
+    ax: Axes | None = None,
+) -> Axes:
     """Draw a box round each cluster of a cut, on the current dendrogram or on `ax`.
 
     `which` picks boxes by number from the left, and `x` by a horizontal position in them.
@@ -78,8 +77,6 @@ def rect_hclust(
     >>> len(rect_hclust(tree, k=3, border=[2, 3, 4]).patches)
     3
     """
-    from .plot import boxes
-
     _check_tree(tree, "tree")
     count, size = read_one_cut(tree._tree, k, h), tree._items.size
     if not 2 <= count < size:

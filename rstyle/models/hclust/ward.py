@@ -12,6 +12,8 @@ from ...output.progress import Progress
 from .branches import Branches, new_branches, new_stack, new_workspace, twigs
 from .forest import Records
 from .source import EUCLIDEAN, Source, aligned_copy, aligned_rows, pair_count
+lazy from .centroid_loops import MOST_TRIES, SEARCH, SINGLES_TILE, find_nearest
+lazy from .ward_loops import climb, lay_out, measure_branch, measure_steps
 
 _SEARCHED_TOGETHER, _MEASURED_TOGETHER = 3_000_000, 800_000  # Pairs in a piece of work.
 _RANGE = 1e100  # Distances within this factor of 1 can be squared and summed safely.
@@ -78,8 +80,6 @@ def _reciprocal_merges(centroids: Floats) -> Ints | None:
 
 def _search(centroids: Floats, sizes: Floats, seekers: Ints, error: float) -> tuple[Ints, Bools]:
     """Each seeker's nearest cluster, and whether it would be so despite an `error` in distances."""
-    from .centroid_loops import MOST_TRIES, SEARCH, SINGLES_TILE, find_nearest
-
     (width, live), halves = centroids.shape, 0.5 / sizes
     singles = aligned_rows(-(-width // 4) * 4 + 1, live, np.float32)
     singles[:width, :live], singles[width:], singles[-1, :live] = centroids, 0.0, halves
@@ -99,8 +99,6 @@ def _search(centroids: Floats, sizes: Floats, seekers: Ints, error: float) -> tu
 
 def _measured(merge: Ints, source: Source) -> Branches:
     """The tree of this shape, with its heights."""
-    from .ward_loops import lay_out, measure_steps
-
     size, branches = source.size, new_branches(source.size)
     lay_out(branches, merge)
     in_order = source._replace(columns=aligned_copy(source.columns[:, branches.leaves]))
@@ -118,8 +116,6 @@ def _measured(merge: Ints, source: Source) -> Branches:
 def _measure_on_threads(
     branches: Branches, source: Source, steps: Records, node: int, progress: Progress
 ) -> None:
-    from .ward_loops import climb, measure_branch
-
     nodes, stack = branches.nodes, new_stack(source.size)
     left, right = nodes["left"][node], nodes["right"][node]
     start, width = nodes["start"][left], nodes["size"][left]

@@ -2,10 +2,11 @@
 
 import inspect
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from ...core.arithmetic import Floats
 from ...core.checks import check_choice, check_flag, check_number
@@ -24,9 +25,7 @@ from ...frames.labels import automatic_index
 from ...output.printable import Printable, printing_digits
 from . import text
 from .fit import Influence, RidgeFit, fit_ridge, influence_of
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from .plot import draw_fit, draw_search
 
 
 @public
@@ -43,7 +42,7 @@ def krr(
     subset: Any = None,
     na_action: Any = None,
     contrasts: Any = None,
-) -> "Krr":
+) -> Krr:
     """Kernel ridge regression: the c that minimises RSS/m + λ·c′Kc, with no intercept or scaling.
 
     `kernel` is "linear", "polynomial", "radial", "sigmoid", "inverse_multiquadric" or a function
@@ -61,7 +60,7 @@ def krr(
     return _fit_recipe(record_call("krr"), recipe, lambdas, {"kernel": kernel, **parameters})
 
 
-def _fit_recipe(call: Call, recipe: Recipe, lambdas: Floats | None, given: dict[str, Any]) -> "Krr":
+def _fit_recipe(call: Call, recipe: Recipe, lambdas: Floats | None, given: dict[str, Any]) -> Krr:
     design = build_design(recipe, intercept=False)
     y = _response(design)
     x = design.matrix(order="C")
@@ -189,7 +188,7 @@ class Krr(Printable):
         return design.rows.padded(self._at(design.matrix(order="C")))
 
     @public
-    def update(self, formula: Any = None, **changes: Any) -> "Krr":
+    def update(self, formula: Any = None, **changes: Any) -> Krr:
         """Fit again with a new formula, where a dot is the old side, or with other arguments.
 
         >>> fit = krr("dist ~ speed", data("cars"), lambda_=0.1)
@@ -212,7 +211,7 @@ class Krr(Printable):
         """The call, the kernel and the penalty."""
         return text.fit_text(self, self._fit.search is not None, printing_digits(digits, 3, 3))
 
-    def summary(self) -> "KrrSummary":
+    def summary(self) -> KrrSummary:
         """The fit with its errors and degrees of freedom."""
         mse, spread = self.deviance() / self.nobs(), float(np.var(self._y))
         r_squared = 1 - mse / spread if spread else np.nan
@@ -244,8 +243,8 @@ class Krr(Printable):
         main: str | None = None,
         col: Any = 2,
         add: bool = False,
-        ax: "Axes | None" = None,
-    ) -> "Axes":
+        ax: Axes | None = None,
+    ) -> Axes:
         """The data and the curve; with several predictors, the response against the fit.
 
         ``which="cv"`` draws the leave-one-out error against λ. `add` draws the curve alone.
@@ -253,8 +252,6 @@ class Krr(Printable):
         >>> plot(krr("dist ~ speed", data("cars"), gamma=0.01)).get_xlabel()
         'speed'
         """
-        from .plot import draw_fit, draw_search
-
         titles, add = {"xlabel": xlab, "ylabel": ylab, "title": main}, check_flag("add", add)
         titles = {name: title for name, title in titles.items() if title is not None}
         if check_choice("which", which, ("fit", "cv")) == "cv":
@@ -262,7 +259,7 @@ class Krr(Printable):
         return draw_fit(self, self._x, self._y, self._at, titles, col, add, ax)
 
     @public
-    def lines(self, *, col: Any = 2, ax: "Axes | None" = None) -> "Axes":
+    def lines(self, *, col: Any = 2, ax: Axes | None = None) -> Axes:
         """Add the curve of a one-predictor fit to the current plot, or to `ax`."""
         return self.plot(ax=ax, col=col, add=True)
 

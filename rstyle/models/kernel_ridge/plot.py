@@ -1,7 +1,7 @@
 """A kernel ridge fit, and its leave-one-out error against λ."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter
@@ -11,13 +11,11 @@ from ...core.errors import InputError
 from ...output.curves import draw_points, plot_fitted_curve
 from ...output.figures import GREY, canvas
 from ...output.styles import colours
-
-if TYPE_CHECKING:
-    from .model import Krr
+lazy from .model import Krr
 
 
 def draw_fit(
-    fit: "Krr",
+    fit: Krr,
     x: Floats,
     y: Floats,
     curve: Callable[[Floats], Floats],
@@ -47,7 +45,7 @@ def draw_fit(
     return axes
 
 
-def draw_search(fit: "Krr", titles: dict[str, Any], col: Any, add: bool, ax: Axes | None) -> Axes:
+def draw_search(fit: Krr, titles: dict[str, Any], col: Any, add: bool, ax: Axes | None) -> Axes:
     """The leave-one-out error of each λ that was tried, with the chosen one marked."""
     if fit.cv is None:
         raise InputError("The fit was given one `lambda_`, so it has no errors to compare.")

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.linalg import lapack
 
 from ...core.arithmetic import EPSILON, Floats
 from ...core.threads import parallel_map, spans
@@ -39,8 +40,6 @@ def solve_ridge(matrix: Floats, ridge: float, y: Floats, definite: bool) -> Floa
 
 def inverse_diagonal(matrix: Floats, y: Floats, ridge: float) -> tuple[Floats, Floats] | None:
     """(K + ρI)⁻¹y and the diagonal of (K + ρI)⁻¹ for a definite K; None if ρ is too small."""
-    from scipy.linalg import lapack
-
     if not matrix.trace() < _DOUBLE_CONDITION * ridge:
         return None
     system = matrix.copy()
@@ -53,8 +52,6 @@ def inverse_diagonal(matrix: Floats, y: Floats, ridge: float) -> tuple[Floats, F
 
 
 def _directly(matrix: Floats, y: Floats) -> Floats | None:
-    from scipy.linalg import lapack
-
     norm = lapack.dlange("1", matrix.T)
     factor, pivots, solution, failed = lapack.dsysv(matrix.T, y, 64 * len(y), overwrite_a=True)
     return None if failed or lapack.dsycon(factor, pivots, norm)[0] < EPSILON else solution
@@ -79,8 +76,6 @@ def _by_refinement(matrix: Floats, y: Floats, precision: type) -> Floats | None:
 
 def _factorise(matrix: Floats, scale: float, precision: type) -> tuple[NDArray[Any], Panels]:
     """The Cholesky factor below its diagonal blocks, and the inverse of each of those blocks."""
-    from scipy.linalg import lapack
-
     count = len(matrix)
     lower: NDArray[Any] = np.empty((count, count), dtype=precision)
     panels: Panels = []

@@ -8,6 +8,7 @@ import math
 from functools import cached_property
 
 import numpy as np
+lazy from scipy.linalg import lapack, svd
 
 from ...core.arithmetic import Floats
 from ...core.errors import InputError
@@ -82,8 +83,6 @@ def full_spectrum(kernel: Kernel, x: Floats, y: Floats) -> Spectrum:
 
 def low_rank_spectrum(kernel: Kernel, x: Floats, y: Floats, share: float) -> Spectrum | None:
     """From a pivoted Cholesky factor, or None if the rank is over this `share` of the rows."""
-    from scipy.linalg import lapack, svd
-
     if not kernel.is_definite or len(x) < _WORTH_FACTORING:
         return None
     most = min(int(share * len(x)), _MOST_RANK)

@@ -1,16 +1,12 @@
 """The printouts of a kernel ridge fit, in the manner of R's ``lm``."""
 
-from typing import TYPE_CHECKING
-
 from ...core.arithmetic import quantiles, zapsmall
 from ...output.layout import named_vector
 from ...output.numbers import format_number, format_numbers
-
-if TYPE_CHECKING:
-    from .model import Krr, KrrSummary
+lazy from .model import Krr, KrrSummary
 
 
-def fit_text(fit: "Krr", chosen: bool, digits: int) -> str:
+def fit_text(fit: Krr, chosen: bool, digits: int) -> str:
     """The call, the rows, the kernel and λ."""
     kernel, omitted = fit.kernel, fit.design.rows.omitted
     settings = ", ".join(f"{k} = {format_number(v, digits)}" for k, v in kernel.parameters.items())
@@ -23,7 +19,7 @@ def fit_text(fit: "Krr", chosen: bool, digits: int) -> str:
     )
 
 
-def summary_text(summary: "KrrSummary", digits: int) -> str:
+def summary_text(summary: KrrSummary, digits: int) -> str:
     """What a summary adds to the fit's printout."""
     quartiles = quantiles(summary.fit.residuals.to_numpy(), [0, 0.25, 0.5, 0.75, 1])
     cells = format_numbers(zapsmall(quartiles, digits + 1), digits)

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from ...core.arithmetic import Floats, Ints, extended_sum
 from ...core.checks import check_choice, check_count, check_length
@@ -31,9 +32,9 @@ from .cells import own_copy
 from .partition import Partition
 from .summary import KMeansSummary, total_squares
 from .text import Trace, format_kmeans
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from .fit import best_partition
+lazy from .plot import plot_clusters, view
+lazy from .prediction import nearest_centres
 
 _ALGORITHMS = ("Hartigan-Wong", "Lloyd", "Forgy", "MacQueen")
 _MOST_STARTS = 1_000_000
@@ -47,7 +48,7 @@ def kmeans(
     nstart: int = 1,
     algorithm: str = "Hartigan-Wong",
     trace: bool | int = False,
-) -> "KMeans":
+) -> KMeans:
     """Split the rows of `x` into clusters with a small sum of squares, like R's ``kmeans``.
 
     `centers` is the number of clusters, or a matrix of starting centres. For a number, the best of
@@ -63,8 +64,6 @@ def kmeans(
     >>> rprint(km.size)
     [1] 172 100
     """
-    from .fit import best_partition
-
     iter_max = check_count("iter_max", iter_max, at_least=1, at_most=2**31 - 1)
     nstart = check_count("nstart", nstart, at_least=1, at_most=_MOST_STARTS)
     algorithm = check_choice("algorithm", algorithm, _ALGORITHMS).replace("Forgy", "Lloyd")
@@ -179,8 +178,6 @@ class KMeans(Printable):
     @public
     def predict(self, newdata: Any = None) -> Any:
         """The cluster whose centre is nearest to each row; NA for a row with an NA."""
-        from .prediction import nearest_centres
-
         if newdata is None:
             return self.fitted("classes")
         centres = self._partition.centres
@@ -249,15 +246,13 @@ class KMeans(Printable):
         main: str | None = None,
         xlab: str | None = None,
         ylab: str | None = None,
-        ax: "Axes | None" = None,
-    ) -> "Axes":
+        ax: Axes | None = None,
+    ) -> Axes:
         """The rows coloured by cluster, with the numbered centres.
 
         `dims` picks one or two columns, by name or by position from 1. Without it, data of more
         than two columns are shown on their first two principal components.
         """
-        from .plot import plot_clusters, view
-
         shown = view(self._x.values, self._partition.centres, self._column_names, dims)
         return plot_clusters(shown, self._partition.labels, main, xlab, ylab, ax)
 

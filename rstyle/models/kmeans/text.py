@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,9 +12,7 @@ from ...output.layout import grid
 from ...output.numbers import format_numbers
 from ...output.values import matrix_text, vector_text
 from .partition import OUT_OF_ITERATIONS, OUT_OF_QUICK_STEPS, Partition
-
-if TYPE_CHECKING:
-    from .summary import KMeansSummary
+lazy from .summary import KMeansSummary
 
 _COMPONENTS = "cluster centers totss withinss tot.withinss betweenss size iter ifault".split()  # noqa: SIM905
 _ENDINGS = {
@@ -48,7 +45,7 @@ def format_kmeans(
     )
 
 
-def format_summary(summary: "KMeansSummary", digits: int) -> str:
+def format_summary(summary: KMeansSummary, digits: int) -> str:
     """How the run ended, the clusters, their means, and how the sum of squares divides."""
     k, width = summary.centers.shape
     ending = _ENDINGS.get(summary.ifault or 0, "converged in")

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import pandas as pd
 
@@ -18,9 +18,8 @@ from .selection import Criterion
 from .selection_scope import Term, read_scope, terms_to_add, terms_to_drop
 from .step import stepwise
 from .vif import inflation_factors
-
-if TYPE_CHECKING:
-    from .summary import RegressionSummary
+lazy from .plot import diagnostics
+lazy from .summary import RegressionSummary
 
 
 class Analysis(Regression):
@@ -29,7 +28,7 @@ class Analysis(Regression):
     term_tests: tuple[str, ...]
 
     @abstractmethod
-    def summary(self) -> "RegressionSummary":
+    def summary(self) -> RegressionSummary:
         """The tests of the coefficients."""
 
     @abstractmethod
@@ -181,6 +180,4 @@ class Analysis(Regression):
         points, and `cex_id` that of their names.
         """
         options = {name: value for name, value in locals().items() if name != "self"}
-        from .plot import diagnostics
-
         return diagnostics(self._influence("plot"), self.call.text(), **options)

@@ -1,7 +1,7 @@
 """Analysis of variance and diagnostics of a linear model with several responses."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -11,9 +11,7 @@ from ...frames.labels import automatic_index, labelled_matrix
 from .anova import comparable, multivariate_table, multivariate_table_of_models
 from .anova_multivariate import read_test
 from .anova_table import AnovaTable
-
-if TYPE_CHECKING:
-    from .multiple import MultipleLm
+lazy from .multiple import MultipleLm
 
 
 class MultipleAnalysis:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -17,9 +17,7 @@ from .influence import RowTasks
 from .regression import Regression
 from .selection import Criterion
 from .selection_scope import Term
-
-if TYPE_CHECKING:
-    from .result import Lm
+lazy from .result import Lm
 
 
 class LmAnalysis(Analysis):

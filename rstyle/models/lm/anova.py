@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -26,9 +26,7 @@ from .anova_table import (
 )
 from .formula_model import FormulaModel
 from .regression import Regression
-
-if TYPE_CHECKING:
-    from .multiple import MultipleLm
+lazy from .multiple import MultipleLm
 
 _TITLE = "Analysis of Variance Table"
 
@@ -83,14 +81,17 @@ def sequential_table(model: Regression) -> AnovaTable:
     rows, squares = _term_rows(model), np.square(model.solution.effects)
     dfs = [span.stop - span.start for span in rows.values()]
     sums = [float(squares[span].sum(dtype=np.longdouble)) for span in rows.values()]
-    means = list(map(ratio, sums, dfs))
+    means = list(map(ratio, sums, dfs, strict=True))
     f = [ratio(mean, model.dispersion) for mean in means]
     cells: dict[str, Column] = {
         "Df": [*dfs, model.df_residual],
         "Sum Sq": [*sums, model.deviance],
         "Mean Sq": [*means, model.dispersion],
         "F value": [*f, None],
-        "Pr(>F)": [*map(partial(f_tail, residual_df=model.df_residual), f, dfs), None],
+        "Pr(>F)": [
+            *map(partial(f_tail, residual_df=model.df_residual), f, dfs, strict=False),
+            None,
+        ],
     }
     responses = [f"Response: {line}" for line in response_text(model).split("\n")]
     return AnovaTable([f"{_TITLE}\n", *responses], [*rows, "Residuals"], cells)
@@ -114,7 +115,7 @@ def table_of_models(models: Sequence[Regression], test: str | None, scale: float
     return comparison_table(_TITLE, [model.formula.text() for model in models], cells)
 
 
-def multivariate_table(model: "MultipleLm", test: MultivariateTest) -> AnovaTable:
+def multivariate_table(model: MultipleLm, test: MultivariateTest) -> AnovaTable:
     """What each term, and the intercept, adds to those before it, over all responses."""
     rows = {"(Intercept)": slice(0, 1)} if model.encoding.intercept else {}
     rows |= _term_rows(model.responses[0])
@@ -127,7 +128,7 @@ def multivariate_table(model: "MultipleLm", test: MultivariateTest) -> AnovaTabl
 
 
 def multivariate_table_of_models(
-    models: Sequence["MultipleLm"], test: MultivariateTest
+    models: Sequence[MultipleLm], test: MultivariateTest
 ) -> AnovaTable:
     """Each model against the one before, over all responses."""
     dfs = [model.df_residual for model in models]
@@ -141,7 +142,7 @@ def multivariate_table_of_models(
     cells: dict[str, Column] = {
         "Res.Df": dfs,
         "Df": decreases([-df for df in dfs]),
-        "Gen.var.": list(map(test.generalised_variance, errors, dfs)),
+        "Gen.var.": list(map(test.generalised_variance, errors, dfs, strict=True)),
         **tests,
     }
     return comparison_table(_TITLE, [model.formula.text() for model in models], cells, notes)

@@ -152,7 +152,7 @@ def comparison_tests(
         for df, gain in zip(dfs, gains, strict=True)
     ]
     if test != "F":
-        return {"Pr(>Chi)": list(map(chi_square_tail, scaled, dfs))}
+        return {"Pr(>Chi)": list(map(chi_square_tail, scaled, dfs, strict=True))}
     f = [None if x is None else x / abs(df or 1) for x, df in zip(scaled, dfs, strict=True)]
     return {"F": f, "Pr(>F)": [f_tail(x, df, scale_df) for x, df in zip(f, dfs, strict=True)]}
 

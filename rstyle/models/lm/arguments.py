@@ -13,6 +13,7 @@ from ...core.vectors import Matrix
 from ...formula.design import Design, build_design
 from ...formula.observations import Observations, Reader, Source, recipe_of
 from ...frames.columns import is_dask
+lazy from ...formula.partitions import open_partitions
 
 _COPIES = 24  # Of a square of the design's width, that a fit may hold at once.
 
@@ -22,8 +23,6 @@ def open_source(read: Reader, previous: Source | None = None, **arguments: Any) 
     source: Source
     stays_on_dask = "data" not in arguments and not isinstance(previous, Observations | None)
     if stays_on_dask or is_dask(arguments.get("data")):
-        from ...formula.partitions import open_partitions
-
         source = open_partitions(read, previous, **arguments)
     else:
         source = Observations(build_design(recipe_of(previous, arguments)), read)

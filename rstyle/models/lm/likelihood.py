@@ -22,7 +22,7 @@ class LogLik(float, Printable):
     df: int
     nobs: int
 
-    def __new__(cls, value: float, df: int = 0, nobs: int = 0) -> "LogLik":
+    def __new__(cls, value: float, df: int = 0, nobs: int = 0) -> LogLik:
         self = super().__new__(cls, value)
         self.df, self.nobs = df, nobs
         return self

@@ -19,6 +19,7 @@ from ...frames.row_names import per_row
 from ...output.printable import Printable
 from .arguments import chosen_positions
 from .regression import Regression
+lazy from ...formula.partitions import new_partitions
 
 _ESTIMABLE = 1e-6
 _RANK_DEFICIENT = ("NAwarn", "NA", "warnif", "simple")
@@ -147,8 +148,6 @@ def rows_to_predict(
     trained = model.source.template
     rows: Source
     if is_dask(newdata):
-        from ...formula.partitions import new_partitions
-
         rows = new_partitions(trained, newdata, action, offset, _no_response)
     else:
         rows = Observations(trained.for_new_data(newdata, action, offset=offset), _no_response)

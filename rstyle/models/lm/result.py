@@ -36,6 +36,7 @@ from .prediction import (
 )
 from .summary import LmSummary
 from .text import coefficient_row, lm_text
+lazy from .model import fit_lm, lm
 
 RESIDUAL_TYPES = ("working", "response", "deviance", "pearson", "partial")
 
@@ -51,13 +52,9 @@ class LinearModel(FormulaModel):
 
     @property
     def _function(self) -> Callable[..., Any]:
-        from .model import lm
-
         return lm
 
     def _fit_again(self, call: Call, changes: dict[str, Any]) -> Any:
-        from .model import fit_lm
-
         kept = {"tol": self.tol, "singular_ok": self.singular_ok}
         return fit_lm(call, self.source, **{**kept, **changes})
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,9 +18,7 @@ from .arguments import open_source
 from .fit import fit_linear
 from .regression import Regression
 from .selection_scope import Term, changed_formula, terms_of
-
-if TYPE_CHECKING:
-    from .result import Lm
+lazy from .result import Lm
 
 
 class Criterion(NamedTuple):
@@ -50,7 +48,7 @@ class Changes(NamedTuple):
 
     def chi_square_tails(self, statistics: Sequence[float]) -> Column:
         """The p-values of a statistic for each change."""
-        return list(map(chi_square_tail, [None, *statistics], self.dfs))
+        return list(map(chi_square_tail, [None, *statistics], self.dfs, strict=False))
 
     def f_tests(self, gains: Sequence[float], df_residual: int) -> Mapping[str, Column]:
         """Each gain in deviance against the mean deviance of the larger model."""
@@ -106,7 +104,7 @@ def gaussian_misfit(rss: float, rows: int, scale: float) -> float:
     return rows * math.log(rss / rows) if rss > 0 else -math.inf
 
 
-def deletions(model: "Lm", terms: Sequence[Term], criterion: Criterion) -> AnovaTable:
+def deletions(model: Lm, terms: Sequence[Term], criterion: Criterion) -> AnovaTable:
     """R's ``drop1``."""
     solution, width = model.solution, model.encoding.width
     ranks, sums = [model.rank], [model.deviance]
@@ -129,7 +127,7 @@ def _extra_squares(solution: LeastSquares, span: slice) -> float:
     return float(projected @ projected)
 
 
-def additions(model: "Lm", terms: Sequence[Term], criterion: Criterion) -> AnovaTable:
+def additions(model: Lm, terms: Sequence[Term], criterion: Criterion) -> AnovaTable:
     """R's ``add1``."""
     source, choices = widened(model, terms)
     (whole,) = fit_linear(source, model.tol)
@@ -160,7 +158,7 @@ def _with_each_column(reduced: Floats, kept: Ints, tol: float) -> dict[int, floa
     return dict(zip(clear.tolist(), sums.tolist(), strict=True))
 
 
-def _table(model: "Lm", changes: Changes, rows: int, criterion: Criterion) -> AnovaTable:
+def _table(model: Lm, changes: Changes, rows: int, criterion: Criterion) -> AnovaTable:
     if is_nearly_perfect(model):
         warn("attempting model selection on an essentially perfect fit is nonsense")
     scale, test, k = criterion

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,9 +16,7 @@ from ...output.progress import Progress
 from .anova_table import AnovaTable
 from .selection import Criterion
 from .selection_scope import Scope, Term, addable, changed_formula, droppable, terms_of
-
-if TYPE_CHECKING:
-    from .analysis import Analysis
+lazy from .analysis import Analysis
 
 
 class Move(NamedTuple):
@@ -35,7 +33,7 @@ class Move(NamedTuple):
 
 
 def stepwise(
-    model: "Analysis",
+    model: Analysis,
     scope: Scope,
     direction: str,
     criterion: Criterion,
@@ -81,12 +79,12 @@ def stepwise(
     return result
 
 
-def _announce(title: str, model: "Analysis", aic: float) -> None:
+def _announce(title: str, model: Analysis, aic: float) -> None:
     print(f"{title}:  AIC={format_number(r_round(aic, 2))}\n{model.formula.text()}\n")
 
 
 def _best_move(
-    model: "Analysis", scope: Scope, direction: str, criterion: Criterion, trace: bool
+    model: Analysis, scope: Scope, direction: str, criterion: Criterion, trace: bool
 ) -> Move | None:
     present = terms_of(model.terms)
     leaving, joining = droppable(present, scope.lower), addable(present, scope.upper)

@@ -2,7 +2,7 @@
 
 import math
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,9 +19,7 @@ from .anova_table import ratio
 from .regression import Regression
 from .text import lm_summary_text
 from .tidy import term_rows
-
-if TYPE_CHECKING:
-    from .result import Lm
+lazy from .result import Lm
 
 QUARTILES = (0, 0.25, 0.5, 0.75, 1)
 
@@ -116,7 +114,7 @@ class RegressionSummary(Printable):
 class LmSummary(RegressionSummary):
     """R's ``summary.lm``."""
 
-    model: "Lm"
+    model: Lm
 
     def __post_init__(self) -> None:
         if not self.model.rank:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -14,9 +14,7 @@ from ...output.coefficients import coefficient_table
 from ...output.layout import grid, named_vector
 from ...output.numbers import format_c, format_number, format_numbers, format_p_values
 from ...output.strings import escaped, single_quoted
-
-if TYPE_CHECKING:
-    from .summary import LmSummary, RegressionSummary
+lazy from .summary import LmSummary, RegressionSummary
 
 _QUARTILE_NAMES = ("Min", "1Q", "Median", "3Q", "Max")
 _CORRELATION_MARKS = ((0.3, " "), (0.6, "."), (0.8, ","), (0.9, "+"), (0.95, "*"), (1, "B"))
@@ -65,7 +63,7 @@ def rows_text(values: Any, digits: int, gap: int = 1, *, zapped: bool = False) -
     return named_vector(names, format_numbers(numbers, digits), gap=gap)
 
 
-def coefficients_text(summary: "RegressionSummary", digits: int, stars: bool | None) -> str:
+def coefficients_text(summary: RegressionSummary, digits: int, stars: bool | None) -> str:
     """The table of coefficients, with its heading."""
     model, table = summary.model, summary.table
     width, kept = model.encoding.width, model.solution.kept
@@ -87,7 +85,7 @@ def coefficients_text(summary: "RegressionSummary", digits: int, stars: bool | N
     )
 
 
-def correlation_text(summary: "RegressionSummary", digits: int, symbolic: bool) -> str:
+def correlation_text(summary: RegressionSummary, digits: int, symbolic: bool) -> str:
     """The lower triangle of the coefficients' correlations, if they were asked for."""
     table = summary.correlation
     if table is None or len(table) < 2:
@@ -114,7 +112,7 @@ def _mark(correlation: float) -> str:
     return next(mark for bound, mark in _CORRELATION_MARKS if size <= bound)
 
 
-def lm_summary_text(summary: "LmSummary", digits: int, stars: bool | None, symbolic: bool) -> str:
+def lm_summary_text(summary: LmSummary, digits: int, stars: bool | None, symbolic: bool) -> str:
     """R's ``print.summary.lm``."""
     model, df = summary.model, summary.model.df_residual
     if df > 5:

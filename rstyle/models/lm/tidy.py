@@ -1,7 +1,7 @@
 """A regression as the three tables of R's broom: of coefficients, of the model and of rows."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,15 +17,13 @@ from ...frames.building import as_data_frame
 from ...frames.labels import automatic_index, common_index, index_of
 from .influence import Influence
 from .regression import Regression
-
-if TYPE_CHECKING:
-    from .analysis import Analysis
+lazy from .analysis import Analysis
 
 _NUMBERS = ("estimate", "std.error", "statistic", "p.value", "conf.low", "conf.high")
 
 
 def coefficient_rows(
-    model: "Analysis", conf_int: bool, conf_level: float, exponentiate: bool
+    model: Analysis, conf_int: bool, conf_level: float, exponentiate: bool
 ) -> pd.DataFrame:
     """A row for each coefficient; NaN for an aliased one."""
     conf_int = check_flag("conf_int", conf_int)

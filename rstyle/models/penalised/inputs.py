@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+lazy from scipy import sparse
 
 from ...core.arithmetic import Floats, Ints
 from ...core.checks import check_length
@@ -182,8 +183,6 @@ def _is_sparse(x: object) -> bool:
 
 
 def _read_sparse(x: Any, name: str) -> Any:
-    from scipy import sparse
-
     if x.ndim != 2 or x.dtype.kind not in "biuf":
         raise InputTypeError(f"`{name}` must be a two-dimensional sparse matrix of real numbers.")
     x = sparse.csc_array(x, dtype=float)

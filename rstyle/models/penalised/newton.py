@@ -26,6 +26,10 @@ from .path import Path, joined
 from .problem import Problem
 from .response import mean_of
 from .stepping import NEVER, Ending
+lazy from .hessian import extend_hessian
+lazy from .loops_data import refit
+lazy from .loops_newton import follow_path
+lazy from .sweeps import continue_path
 
 INFINITE = 1e150  # A strength that holds every penalised coefficient at zero.
 _NULL_TOLERANCE = 1e-26
@@ -83,8 +87,6 @@ class NewtonSolver:
         if problem.has_unpenalised_columns:
             nothing, is_crowded = self._fit_unpenalised()
             if is_crowded:
-                from .sweeps import continue_path
-
                 (fit,) = continue_path(problem, nothing, np.array([INFINITE]), np.zeros(1))
                 link = problem.x[:, fit.columns] @ fit.values[0].T + problem.outcome.offset.T
                 residual = problem.outcome.y - mean_of(problem.outcome.family, link).T
@@ -97,16 +99,12 @@ class NewtonSolver:
             self._start_from_some_rows(l1[:1], l2[0])
         path, is_crowded = self._follow(l1, l2, ending, self._problem.tolerance, self._progress)
         if is_crowded:
-            from .sweeps import continue_path
-
             rest = continue_path(self._problem, path, l1, l2, ending, self._progress)
             path = joined([path, *rest])
         return path
 
     def _start_from_some_rows(self, l1: Floats, l2: float) -> None:
         """On tall data, take the first and longest Newton steps on a fraction of the rows."""
-        from .loops_data import refit
-
         problem = self._problem
         family, _, weights, offset, _ = problem.outcome
         stride = len(weights) // max(_LEAST_THINNED, 100 * len(self._coefficients))
@@ -142,8 +140,6 @@ class NewtonSolver:
                 *(self._frozen_mean, self._checked, self._states, tolerance),
             )
             if status == WANTS_HESSIAN:
-                from .hessian import extend_hessian
-
                 members, known = self._members[: state["members"]], state["hessian_rows"]
                 extend_hessian(problem, self._frozen_mean, members, self._model.hessian, known)
                 state["hessian_rows"] = len(members)
@@ -168,8 +164,6 @@ def _follow_path(*arguments: Any) -> int:
             first_call.enter_context(_loading)
             first_call.enter_context(without_collection())
             first_call.callback(_is_loaded.set)
-        from .loops_newton import follow_path
-
         return int(follow_path(*arguments))
 
 

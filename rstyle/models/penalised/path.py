@@ -33,7 +33,7 @@ class Path:
         """The number of columns in use in each fit, the intercept aside."""
         return np.asarray(self.values[:, :, 1:].any(axis=1).sum(axis=1))
 
-    def take(self, fits: Any) -> "Path":
+    def take(self, fits: Any) -> Path:
         """Some of the fits."""
         return replace(self, values=self.values[fits], losses=self.losses[fits])
 
@@ -45,13 +45,13 @@ class Path:
         full[:, :, self.columns] = self.values
         return full
 
-    def shifted(self, centres: Floats, y_centre: float) -> "Path":
+    def shifted(self, centres: Floats, y_centre: float) -> Path:
         """The same fits for columns that have `centres` added, and a response with `y_centre`."""
         values = self.values.copy()
         values[:, :, 0] += y_centre - (values * centres[self.columns]).sum(axis=2)
         return replace(self, values=values)
 
-    def interpolated(self, lambdas: Floats, wanted: Floats) -> "Path":
+    def interpolated(self, lambdas: Floats, wanted: Floats) -> Path:
         """Fits linear in λ between those at the falling `lambdas`, and constant beyond them."""
         position = np.interp(-wanted, -lambdas, np.arange(len(lambdas)))
         left = position.astype(np.intp)

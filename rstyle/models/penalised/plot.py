@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import FuncFormatter
+lazy from scipy.optimize import isotonic_regression
 
 from ...core.arithmetic import Floats, Ints
 from ...core.checks import shown
@@ -107,8 +108,6 @@ def _label_ends(ax: Axes, place: float, tags: list[tuple[float, str, str]], on_r
     inches = np.array(ax.bbox.size) / ax.figure.dpi
     gap = min(0.15 / inches[1], 0.95 / len(tags))
     # Subtracting the gaps turns "no closer than a gap" into isotonic regression.
-    from scipy.optimize import isotonic_regression
-
     steps = gap * np.arange(len(tags))
     wanted = (np.array([end for end, _, _ in tags]) - low) / (high - low)
     heights = isotonic_regression(wanted - steps).x.clip(0.025, 0.975 - steps[-1]) + steps

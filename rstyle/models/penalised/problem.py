@@ -78,7 +78,7 @@ class Problem:
         rows = x.indices.astype(np.int32, copy=False).view(np.uint32)
         return Predictors(_native(x.data), _native(rows), x.indptr.astype(np.int64), False)
 
-    def thinned(self, stride: int, l2: float) -> "Problem":
+    def thinned(self, stride: int, l2: float) -> Problem:
         """Every `stride`th row of a dense problem, to be solved with an l2 of 1 in place of `l2`.
 
         One row's worth of ridge is added, since so few rows may separate the classes.

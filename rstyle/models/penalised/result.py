@@ -1,10 +1,11 @@
 """The result of `glmnet`."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from ...core.arithmetic import Floats, Ints
 from ...core.checks import check_choice, check_flag
@@ -24,9 +25,7 @@ from .path import Path
 from .prediction import class_table, fits_at, link_of
 from .response import mean_of
 from .sample import Sample
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from .plot import Titles, glmnet_paths
 
 _TYPES = ("link", "response", "coefficients", "nonzero", "class")
 
@@ -215,7 +214,7 @@ class Glmnet(Printable):
         digits = printing_digits(digits, 3, 3)
         return text.path_text(self.call, self.df, self.dev_ratio, self._fit.lambdas, digits)
 
-    def summary(self) -> "Glmnet":
+    def summary(self) -> Glmnet:
         """The model itself, whose printout is its summary; R's is only a list of lengths."""
         return self
 
@@ -244,13 +243,11 @@ class Glmnet(Printable):
         xlab: str | None = None,
         ylab: str | None = None,
         ax: Any = None,
-    ) -> "Axes | list[Axes]":
+    ) -> Axes | list[Axes]:
         """Each coefficient against log λ, the L1 "norm" or the "dev"iance explained.
 
         The top axis counts non-zero coefficients. Multinomial has a panel for each class.
         """
-        from .plot import Titles, glmnet_paths
-
         return glmnet_paths(
             *(self._fit, self.dev_ratio, self._variables.labels, self._classes),
             check_choice("xvar", xvar, ("lambda", "norm", "dev")),

@@ -1,9 +1,10 @@
 """The exact bias and variance of the ridge estimator."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from ...core.arithmetic import Floats
 from ...core.checks import check_number
@@ -18,9 +19,7 @@ from . import tables, text
 from .arguments import penalties, per_column
 from .inputs import Variables
 from .spectral import right_svd
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from .plot import Titles, risk_curves
 
 
 @record
@@ -59,10 +58,8 @@ class BiasVariance(Printable):
         xlab: str | None = None,
         ylab: str | None = None,
         ax: Any = None,
-    ) -> "Axes":
+    ) -> Axes:
         """The three curves against λ, with the least mse marked."""
-        from .plot import Titles, risk_curves
-
         return risk_curves(self.lambda_, self.bias2, self.variance, Titles(main, xlab, ylab), ax)
 
 

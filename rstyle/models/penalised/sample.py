@@ -6,6 +6,7 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+lazy from scipy.linalg.lapack import dpstrf
 
 from ...core.arithmetic import Bools, Floats
 from ...core.errors import LimitError
@@ -73,7 +74,7 @@ class Sample:
         blocks = spans(len(rows), max(1024, _BLOCK_CELLS // width))
         return sum(parallel_map(part, blocks), np.zeros((width, width)))
 
-    def without(self, held_out: Bools | None) -> "Sample":
+    def without(self, held_out: Bools | None) -> Sample:
         """The sample to fit when some rows, or none, are held out; compressed where that pays."""
         kept = self if held_out is None else replace(self, weights=self.weights * ~held_out)
         if not self.is_compressible:
@@ -97,8 +98,6 @@ class Sample:
 @serial_blas()
 def _square_root(products: Floats) -> Floats | None:
     """Rows with these cross-products, or None if the columns are too near collinear to trust it."""
-    from scipy.linalg.lapack import dpstrf
-
     sizes = np.sqrt(products.diagonal())
     divisors = np.where(sizes > 0, sizes, 1)
     factor, pivots, rank, _ = dpstrf(products / divisors / divisors[:, None], tol=_ALIASED)

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from ...core.arithmetic import Floats
 from ...core.checks import check_choice, check_flag
@@ -30,9 +31,7 @@ from .sample import Sample
 from .textbook_fit import Validation, effective_df, null_deviance
 from .textbook_summary import PenalisedSummary
 from .textbook_text import Heading, fit_text, outline_text
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from . import plot
 
 _SYMBOLS = {"lambda": "λ", "lambda1": "λ₁", "lambda2": "λ₂", "gamma": "γ"}
 
@@ -274,13 +273,11 @@ class Penalised(Printable):
         xlab: str | None = None,
         ylab: str | None = None,
         ax: Any = None,
-    ) -> "Axes":
+    ) -> Axes:
         """A path's coefficients, the curve that chose a penalty, or one fit's coefficients.
 
         Under `standardize`, the coefficients drawn are those of the standardised columns.
         """
-        from . import plot
-
         titles, label = plot.Titles(main, xlab, ylab), check_flag("label", label)
         penalties = self._penalties if self._validation is None else self._tried
         name = max(penalties, key=lambda name: len(np.unique(penalties[name])))

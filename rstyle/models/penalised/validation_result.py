@@ -1,9 +1,10 @@
 """The result of `cv_glmnet`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from ...core.arithmetic import Floats, Ints
 from ...core.checks import check_choice
@@ -15,9 +16,7 @@ from ...output.printable import Printable, printing_digits
 from . import tables, text
 from .folds import Curve, Folds
 from .result import Glmnet
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from .plot import Titles, glmnet_validation
 
 
 @record
@@ -119,7 +118,7 @@ class CvGlmnet(Printable):
         parts = self.call, self._title, self.lambda_, self._curve, self._nonzero
         return text.validation_text(*parts, printing_digits(digits, 3, 3))
 
-    def summary(self) -> "CvGlmnet":
+    def summary(self) -> CvGlmnet:
         """The result itself, whose printout is its summary; R's is only a list of lengths."""
         return self
 
@@ -150,9 +149,7 @@ class CvGlmnet(Printable):
         xlab: str | None = None,
         ylab: str | None = None,
         ax: Any = None,
-    ) -> "Axes":
+    ) -> Axes:
         """The measure and its standard error against log λ, with both chosen λ marked."""
-        from .plot import Titles, glmnet_validation
-
         titles = Titles(main, xlab, self._title if ylab is None else ylab)
         return glmnet_validation(self.lambda_, self._curve, self._nonzero, sign_lambda, titles, ax)

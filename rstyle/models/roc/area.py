@@ -20,7 +20,7 @@ class Region:
     correct: bool
     allow_invalid: bool = False  # Whether to correct an area below the diagonal too.
 
-    def divided_by(self, whole: float) -> "Region":
+    def divided_by(self, whole: float) -> Region:
         """The same region in fractions."""
         return replace(self, high=self.high / whole, low=self.low / whole)
 

@@ -56,7 +56,7 @@ class Given:
         """What the user typed for an argument."""
         return deparse(self.code[name])
 
-    def with_predictor(self, name: str) -> "Given":
+    def with_predictor(self, name: str) -> Given:
         """The arguments with only one of the formula's predictors."""
         formula = Formula(as_formula(self.values["formula"]).response, Symbol(name))
         return Given(self.method, self.values, {**self.code, "formula": formula.expr})

@@ -26,7 +26,7 @@ _RATES = ("TPR", "FPR", "specificity", "precision")
 
 
 @public
-def confusion_matrix(predicted: Any, truth: Any, positive: Any = None) -> "ConfusionMatrix":
+def confusion_matrix(predicted: Any, truth: Any, positive: Any = None) -> ConfusionMatrix:
     """Count predicted against true classes, with TPR, FPR, specificity, precision and accuracy.
 
     `positive` is by default the second of two levels, as in `roc` and `glm`. With more levels and

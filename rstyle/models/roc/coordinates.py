@@ -33,13 +33,13 @@ class Points:
                 self._known[name] = MEASURES[name](self)
         return self._known[name]
 
-    def moved(self, threshold: Floats, specificity: Floats, sensitivity: Floats) -> "Points":
+    def moved(self, threshold: Floats, specificity: Floats, sensitivity: Floats) -> Points:
         """Other points on the same curve."""
         return Points(
             threshold, specificity, sensitivity, self.controls, self.cases, self.whole, self.weight
         )
 
-    def take(self, rows: Bools | Ints | slice) -> "Points":
+    def take(self, rows: Bools | Ints | slice) -> Points:
         """Some of the points."""
         return self.moved(self.threshold[rows], self.specificity[rows], self.sensitivity[rows])
 

@@ -138,7 +138,7 @@ def _median(ordered: Floats) -> float:
 def delong_variance(curve: Curve) -> float:
     """The variance of the area (DeLong, DeLong and Clarke-Pearson, 1988)."""
     counts = np.diff(curve.true_negatives), np.diff(curve.false_negatives)
-    return sum(map(_variance_of_mean, curve.placements(), counts))
+    return sum(map(_variance_of_mean, curve.placements(), counts, strict=True))
 
 
 def delong_variance_of_difference(

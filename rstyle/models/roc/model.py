@@ -4,11 +4,12 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
+lazy from matplotlib.axes import Axes
 
 from ...core.arithmetic import Floats, quantiles
 from ...core.checks import check_flag
@@ -26,18 +27,16 @@ from .bootstrap import Bootstrap, Subjects, resample
 from .coordinates import Points, best
 from .curve import Curve, delong_variance, in_pieces
 from .observations import CASE, CONTROL, Observations
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from .plot import draw_roc
 
 
 class Auc(Printable, float):
     """An area under a curve: a number that prints as pROC's does. `roc` is the curve."""
 
-    roc: "Roc"
+    roc: Roc
 
     @classmethod
-    def of(cls, roc: "Roc") -> "Auc":
+    def of(cls, roc: Roc) -> Auc:
         """The area of a curve."""
         value = cls(roc.area)
         value.roc = roc
@@ -227,7 +226,7 @@ class Roc(Printable):
             + ("" if self.ci is None else self.ci.format(digits))
         )
 
-    def summary(self) -> "RocSummary":
+    def summary(self) -> RocSummary:
         """The curve with its area's interval and the thresholds that maximise Youden's index."""
         interval = self.ci or (self.interval(0.95) if self.region is None else None)
         names = ("threshold", "specificity", "sensitivity")
@@ -245,19 +244,17 @@ class Roc(Printable):
         return pd.DataFrame(row, index=automatic_index(1))
 
     @public
-    def plot(self, *, ax: "Axes | None" = None, **style: Any) -> "Axes":
+    def plot(self, *, ax: Axes | None = None, **style: Any) -> Axes:
         """Draw the curve as pROC does. `style` takes its arguments: ``add``, ``print_auc``, ….
 
         >>> ax = plot(roc("am ~ wt", data("mtcars"), quiet=True), print_auc=True)
         >>> ax.get_xlabel()
         'Specificity'
         """
-        from .plot import draw_roc
-
         return draw_roc(self, ax=ax, **style)
 
     @public
-    def lines(self, *, ax: "Axes | None" = None, **style: Any) -> "Axes":
+    def lines(self, *, ax: Axes | None = None, **style: Any) -> Axes:
         """Add the curve to the current plot, or to `ax`."""
         return self.plot(ax=ax, **{**style, "add": True})
 

@@ -58,13 +58,13 @@ class Observations:
         missing = np.isnan(scores)
         return scores[~missing] if missing.any() else scores
 
-    def has_form_of(self, other: "Observations") -> bool:
+    def has_form_of(self, other: Observations) -> bool:
         """Whether pROC would hold the responses in identical objects, names included."""
         if self.form != other.form:
             return False
         return self.row_names is None or self.row_names.equals(other.row_names)
 
-    def with_same_subjects(self, other: "Observations") -> "tuple[Observations, ...] | None":
+    def with_same_subjects(self, other: Observations) -> tuple[Observations, ...] | None:
         """Both sets cut to the rows that both score, or None if their responses differ."""
         if self.levels != other.levels or len(self.classes) != len(other.classes):
             return None

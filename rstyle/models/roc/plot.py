@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib import rcParams
@@ -18,15 +18,13 @@ from ...output.limits import check_limits
 from ...output.styles import colours, line_style, marker_style
 from .coordinates import within
 from .lookup import coords
-
-if TYPE_CHECKING:
-    from .model import Roc
+lazy from .model import Roc
 
 _RESOLUTION = 4000  # Steps finer than this share of an axis cannot be seen.
 _MOST_LABELS = 500
 
 
-def draw_roc(roc: "Roc", **style: Any) -> Axes:
+def draw_roc(roc: Roc, **style: Any) -> Axes:
     """Draw with the user's `style`, refusing a keyword that `_draw` does not have."""
     known = frozenset(inspect.signature(_draw).parameters) - {"roc"}
     for name in style.keys() - known:
@@ -35,7 +33,7 @@ def draw_roc(roc: "Roc", **style: Any) -> Axes:
 
 
 def _draw(
-    roc: "Roc",
+    roc: Roc,
     *,
     ax: Axes | None = None,
     add: bool = False,
@@ -120,7 +118,7 @@ def _font(col: Any, name: str, cex: object) -> dict[str, Any]:
     return {"color": _colour(col), "size": rcParams["font.size"] * check_number(name, cex, above=0)}
 
 
-def _frame(axes: Axes, roc: "Roc", legacy: bool, xlim: Any, ylim: Any) -> None:
+def _frame(axes: Axes, roc: Roc, legacy: bool, xlim: Any, ylim: Any) -> None:
     whole, unit = roc.whole, " (%)" * roc.percent
     axes.set_xlim(_padded("xlim", (whole, 0) if xlim is None else xlim))
     axes.set_ylim(_padded("ylim", (0, whole) if ylim is None else ylim))
@@ -154,7 +152,7 @@ def _visible(x: Floats, y: Floats, whole: float) -> tuple[Floats, Floats]:
     return x[keep], y[keep]
 
 
-def _shade(axes: Axes, roc: "Roc", colour: Any, *, largest: bool) -> None:
+def _shade(axes: Axes, roc: Roc, colour: Any, *, largest: bool) -> None:
     region, points = roc.region, roc.points()
     if region is not None:
         points = within(points, region, with_ends=True)
@@ -168,7 +166,7 @@ def _shade(axes: Axes, roc: "Roc", colour: Any, *, largest: bool) -> None:
 def _filled(name: str, pattern: str, values: Any) -> str:
     try:
         return pattern % tuple(values)[: pattern.replace("%%", "").count("%")]
-    except (TypeError, ValueError, AttributeError):
+    except TypeError, ValueError, AttributeError:
         raise InputError(
             f"`{name}` must be a pattern such as '%.3f' for up to {len(values)} numbers, "
             f"not {shown(pattern)}."
@@ -176,7 +174,7 @@ def _filled(name: str, pattern: str, values: Any) -> str:
 
 
 def _mark(
-    axes: Axes, roc: "Roc", rows: Floats, font: dict[str, Any], pch: Any, pattern: str | None
+    axes: Axes, roc: Roc, rows: Floats, font: dict[str, Any], pch: Any, pattern: str | None
 ) -> None:
     if len(rows) > _MOST_LABELS:
         raise LimitError(f"`print_thres` gives {len(rows):,} labels; the limit is {_MOST_LABELS}.")
@@ -198,7 +196,7 @@ def _mark(
 
 def _write_area(
     axes: Axes,
-    roc: "Roc",
+    roc: Roc,
     x: float | None,
     y: float | None,
     font: dict[str, Any],

@@ -1,16 +1,12 @@
 """pROC's printouts."""
 
-from typing import TYPE_CHECKING
-
 from ...core.arithmetic import signif
 from ...formula.call import Call
 from ...output.numbers import format_number
 from .area import Region
 from .curve import Curve
 from .observations import Observations
-
-if TYPE_CHECKING:
-    from .model import AucInterval
+lazy from .model import AucInterval
 
 
 def call_lines(call: Call) -> str:
@@ -40,7 +36,7 @@ def area_line(value: float, region: Region | None, percent: bool, digits: int) -
     return f"{title}: {_rounded(value, digits)}{unit}\n"
 
 
-def interval_line(interval: "AucInterval", digits: int) -> str:
+def interval_line(interval: AucInterval, digits: int) -> str:
     """An interval and its method."""
     unit, plan, method = "%" * interval.percent, interval.bootstrap, "DeLong"
     if plan is not None:

@@ -25,7 +25,7 @@ class Sample(NamedTuple):
     y: NDArray[Any]
     class_weights: Floats
 
-    def take(self, rows: Ints) -> "Sample":
+    def take(self, rows: Ints) -> Sample:
         """The given rows, with the same class weights."""
         return Sample(self.x[rows], self.y[rows], self.class_weights)
 
@@ -42,7 +42,7 @@ class Contests(NamedTuple):
         """How many rows each has."""
         return self.edges[1:] - self.edges[:-1]
 
-    def groups(self, room: int) -> list["Contests"]:
+    def groups(self, room: int) -> list[Contests]:
         """Neighbours with at most `room` rows between them, or else one alone."""
         if len(self.rows) <= room:
             return [self]

@@ -30,6 +30,7 @@ from .workspace import (
     make_cache,
     make_variables,
 )
+lazy from .loops import solve
 
 MOST_ITERATIONS = 10_000_000
 _BRIEF_TRY = 20_000
@@ -190,8 +191,6 @@ def _solve(
     watch: Watch,
     most_iterations: int | None = None,
 ) -> tuple[Solution, Floats]:
-    from .loops import solve
-
     count, longest, sides = len(batch), len(cache.slot_of), problems.shape[2]
     kernels = np.array([kernel_numbers(settings.kernel) for settings in batch], dtype=float)
     with np.errstate(over="ignore", invalid="ignore"):

@@ -59,7 +59,7 @@ class Machine:
         edges = list(accumulate(self.counts, initial=0))
         parts = [
             (rows, np.flatnonzero((self.pairs == k).any(axis=0)), self.coefs[:, rows])
-            for k, rows in enumerate(map(slice, edges, edges[1:]))
+            for k, rows in enumerate(map(slice, edges, edges[1:], strict=False))
         ]
         if self.rho.shape[1] > _FEW_CLASSIFIERS:
             return parts

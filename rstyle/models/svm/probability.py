@@ -16,6 +16,7 @@ from .fit import Machine
 from .settings import Settings
 from .validation import fold_edges, held_out, shuffled
 from .watch import Watch
+lazy from .sigmoid_loops import fit_sigmoid
 
 _FOLDS = 5
 _ROWS_AT_ONCE = 1 << 16
@@ -24,14 +25,12 @@ _LEAST = 1e-7
 
 def fit_sigmoids(sample: Sample, settings: Settings, watch: Watch) -> Floats:
     """Rows A and B of P(first class) = 1 / (1 + exp(A f + B)), with a column per classifier."""
-    from .sigmoid_loops import fit_sigmoid
-
     rows, signs, edges = make_contests(class_rows(sample.y)[1], settings.multiclass)
     order = shuffled(edges)
     sigmoids = []
     for group in Contests(rows[order], signs[order], edges).groups(_ROWS_AT_ONCE):
         values = _held_out_values(sample, group, settings, watch)
-        runs = map(slice, group.edges, group.edges[1:])
+        runs = map(slice, group.edges, group.edges[1:], strict=False)
         sigmoids += [fit_sigmoid(values[run], group.signs[run]) for run in runs]
     return np.array(sigmoids).T
 
@@ -59,7 +58,7 @@ def _held_out_values(
         coefs[kept, fold], shifts[is_mixed] = solution.coefficients[0], -solution.rho[0]
 
     sums = np.empty_like(coefs)
-    for run in map(slice, edges, edges[1:]):
+    for run in map(slice, edges, edges[1:], strict=False):
         x, support = sample.x[rows[run]], coefs[run].any(axis=1)
         sums[run] = settings.kernel.times(x, x[support], coefs[run][support])
     return sums[np.arange(len(rows)), held_in] + shifts[_FOLDS * owner + held_in]

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+lazy from matplotlib.axes import Axes
 
 from ...core.arithmetic import Floats
 from ...core.checks import check_flag
@@ -25,9 +26,8 @@ from .inputs import has_labels
 from .prediction import SvmPrediction
 from .probability import class_probabilities
 from .text import svm_summary_text, svm_text
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from .model import update_svm
+lazy from .plot import Look, add_curve, plot_machine
 
 
 @record
@@ -37,7 +37,7 @@ class Svm(Printable, Components):
     def format(self) -> str:
         return svm_text(self)
 
-    def summary(self) -> "SvmSummary":
+    def summary(self) -> SvmSummary:
         """The machine with its classes and its cross-validation."""
         return SvmSummary(*(getattr(self, field.name) for field in fields(self)))
 
@@ -163,14 +163,12 @@ class Svm(Printable, Components):
         )
 
     @public
-    def update(self, formula: Any = None, **changes: Any) -> "Svm":
+    def update(self, formula: Any = None, **changes: Any) -> Svm:
         """Fit again with a new formula, where a dot is the old side, or with other arguments.
 
         >>> update(svm("Species ~ .", data=data("iris")), cost=10).tot_nSV
         32
         """
-        from .model import update_svm
-
         return update_svm(self, formula, changes)
 
     def _hyperplanes(self, verb: str) -> Floats:
@@ -249,8 +247,8 @@ class Svm(Printable, Components):
         ylab: str | None = None,
         xlim: Sequence[float] | None = None,
         ylim: Sequence[float] | None = None,
-        ax: "Axes | None" = None,
-    ) -> "Axes":
+        ax: Axes | None = None,
+    ) -> Axes:
         """Decision regions and support vectors, or the curve of a regression on one variable.
 
         `data` defaults to the training rows. With over two variables, `formula` chooses the axes,
@@ -261,8 +259,6 @@ class Svm(Printable, Components):
         >>> plot(fit, formula="Petal.Width ~ Petal.Length", slice=held).get_xlabel()
         'Petal.Length'
         """
-        from .plot import Look, plot_machine
-
         look = Look(
             fill, grid, col, color_palette, symbolPalette, svSymbol, dataSymbol,
             main, xlab, ylab, xlim, ylim,
@@ -270,10 +266,8 @@ class Svm(Printable, Components):
         return plot_machine(self, data, formula, slice, look, ax)
 
     @public
-    def lines(self, *, ax: "Axes | None" = None) -> "Axes":
+    def lines(self, *, ax: Axes | None = None) -> Axes:
         """Add the curve of a regression on one variable to the current plot."""
-        from .plot import add_curve
-
         return add_curve(self, ax)
 
 

@@ -8,7 +8,6 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from contextvars import copy_context
-from typing import TypeVar
 
 import numpy as np
 
@@ -16,9 +15,6 @@ from ...core.arithmetic import Floats
 from ...core.kernels import Kernel
 from ...core.threads import parallel_map, stop_if_abandoned, thread_count
 from ...output.progress import Progress
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 STOP, ITERATIONS, ALLOWANCE = range(3)
 _UNLIMITED = np.iinfo(np.int64).max
@@ -42,7 +38,7 @@ class Watch:
         if self.signals[STOP]:
             raise KeyboardInterrupt
 
-    def map(
+    def map[Item, Result](
         self, function: Callable[[Item], Result], items: Sequence[Item], parallel: bool = True
     ) -> list[Result]:
         """``function(item)`` for each item, off the calling thread."""
@@ -77,7 +73,7 @@ class Watch:
             self.signals[STOP] = 1
             raise
 
-    def each(
+    def each[Item, Result](
         self, function: Callable[[Item], Result], items: Sequence[Item], x: Floats, kernel: Kernel
     ) -> list[Result]:
         """As `map`, for fits to the rows `x`. The user's own kernel need not be safe on threads."""
@@ -85,7 +81,9 @@ class Watch:
             return self._try_here(function, items)
         return self.map(function, items, len(x) >= _THREADED_ROWS and kernel.function is None)
 
-    def _try_here(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    def _try_here[Item, Result](
+        self, function: Callable[[Item], Result], items: Sequence[Item]
+    ) -> list[Result]:
         """As `map`, for a small job that can be begun again. Mostly it ends with no thread made."""
         if self.signals[ALLOWANCE] != _UNLIMITED:  # A part of such a job.
             return [function(item) for item in items]

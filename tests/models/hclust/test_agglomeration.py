@@ -120,7 +120,7 @@ def test_tied_data_take_a_bounded_number_of_row_reads_a_merge(method, monkeypatc
         turns.append(budget - left)
         return done, left
 
-    monkeypatch.setattr(loops, "agglomerate", counted)
+    monkeypatch.setattr(fit, "agglomerate", counted)
     rng = np.random.default_rng(6)
     for x in (np.zeros(600), rng.integers(0, 2, (600, 12)), np.eye(300).repeat(2, axis=0)):
         turns.clear()

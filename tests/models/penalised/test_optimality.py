@@ -107,7 +107,7 @@ def test_a_compressed_tall_problem_reaches_the_optimum():
 def test_a_path_that_pauses_for_ctrl_c_carries_on_to_the_optimum(monkeypatch):
     statuses, follow = [], loops_newton.follow_path
     monkeypatch.setattr(
-        loops_newton, "follow_path", lambda *given: statuses.append(follow(*given)) or statuses[-1]
+        newton, "follow_path", lambda *given: statuses.append(follow(*given)) or statuses[-1]
     )
     rng = np.random.default_rng(2)
     x = rng.normal(size=(12_000, 80))

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from ....core.arithmetic import Ints
 from ....core.errors import InputError
@@ -16,9 +17,7 @@ from ....frames.printing import printout
 from ....output.numbers import format_number
 from ....output.printable import Printable
 from ....output.strings import single_quoted
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from .plot import View, plot_errors
 
 
 @record
@@ -44,7 +43,7 @@ class Tune(Printable):
             f"- best performance: {error} \n\n"
         )
 
-    def summary(self) -> "TuneSummary":
+    def summary(self) -> TuneSummary:
         """The winner, and the error of every point of the grid."""
         return TuneSummary(*(getattr(self, field.name) for field in fields(self)))
 
@@ -75,8 +74,8 @@ class Tune(Printable):
         transform_z: Callable[[Any], Any] | None = None,
         color_palette: Any = "Blues",
         nlevels: int = 20,
-        ax: "Axes | None" = None,
-    ) -> "Axes":
+        ax: Axes | None = None,
+    ) -> Axes:
         """The error against one parameter, or over two as a "contour" or "perspective" plot.
 
         >>> set_seed(1)
@@ -84,8 +83,6 @@ class Tune(Printable):
         >>> plot(tuned, transform_y=np.log2).get_ylabel()
         'log2(cost)'
         """
-        from .plot import View, plot_errors
-
         view = View(type, theta, phi, main, xlab, ylab, swapxy, color_palette, nlevels)
         return plot_errors(self, view, (transform_x, transform_y, transform_z), ax)
 
