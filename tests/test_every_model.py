@@ -4,6 +4,7 @@ import gc
 import pickle
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -123,6 +124,31 @@ def test_inputs_are_left_alone_and_later_edits_change_nothing(name):
     for fit in (model, from_arrays):
         np.testing.assert_allclose(answer(name, fit), reference(name), rtol=1e-10, atol=1e-12)
         assert name == "t_test" or name == "roc" or str(r.summary(fit))
+
+
+@pytest.mark.parametrize("name", [name for name in MODELS if name != "t_test"])
+def test_editing_a_component_changes_nothing(name):
+    model = MODELS[name](training())
+    for component in [key for key in dir(model) if not key.startswith("_")]:
+        with suppress(RStyleError, AttributeError):  # This kind of fit has none.
+            value = getattr(model, component)
+            if isinstance(value, pd.Series | pd.DataFrame | np.ndarray):
+                before = value.copy()
+                with suppress(TypeError, ValueError):  # It is text, or read-only.
+                    value += 1
+                assert str(getattr(model, component)) == str(before), component
+
+
+@pytest.mark.parametrize("function", [r.lm, r.glm, r.svm, r.krr])
+def test_update_takes_new_columns_and_warns_of_changed_ones(function):
+    d = training()
+    model = function("y ~ x", data=d)
+    d["z"] = d.k**2
+    expected = r.predict(function("y ~ x + z", data=d), d)
+    np.testing.assert_allclose(r.predict(r.update(model, ". ~ . + z"), d), expected)
+    d["x"] = d.x**3
+    with pytest.warns(r.RStyleWarning, match="`d` has changed"):
+        r.update(model)
 
 
 @every_model

@@ -17,6 +17,7 @@ from ...core.records import record
 from ...core.vectors import shortest_text
 from ...formula.call import Call, record_call
 from ...frames.building import as_data_frame
+from ...frames.components import sealed
 from ...frames.labels import automatic_index, common_index, index_of
 from ...output.printable import Printable
 from ...output.values import format_cells
@@ -30,6 +31,7 @@ from .text import tree_text
 lazy from .plot import Captions, Pen, dendrogram
 
 
+@sealed("merge", "height", "order", "labels")
 @record
 class Hclust(Printable):
     """A tree of clusters, with R's components."""
@@ -43,17 +45,17 @@ class Hclust(Printable):
     @cached_property
     def merge(self) -> Ints:
         """The two parts that each step joins: -j is item j, and +j is what step j formed."""
-        return self._tree.merge.copy()
+        return self._tree.merge
 
     @cached_property
     def height(self) -> Floats:
         """The distance between the two parts of each step."""
-        return self._tree.height.copy()
+        return self._tree.height
 
     @cached_property
     def order(self) -> Ints:
         """The items, counted from 1, from left to right in the dendrogram."""
-        return self._tree.order.copy()
+        return self._tree.order
 
     @cached_property
     def labels(self) -> Any:

@@ -19,6 +19,7 @@ from ...core.records import record
 from ...core.vectors import Vector, shortest_text
 from ...formula.call import Call, record_call
 from ...frames import summaries
+from ...frames.components import sealed
 from ...frames.factors import as_factor
 from ...frames.labels import automatic_index, common_index, index_of
 from ...output.attributes import attribute_text
@@ -61,6 +62,7 @@ class SilhouetteSummary(Printable):
         return clusters + self.si_summary.format(printing_digits(digits, 3, 3))
 
 
+@sealed("cluster", "neighbor", "sil_width")
 @record
 class Silhouette(Printable):
     """Each item's `cluster`, its nearest other cluster (`neighbor`) and its `sil_width`.

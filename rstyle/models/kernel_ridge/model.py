@@ -19,6 +19,7 @@ from ...core.vectors import Matrix
 from ...formula.call import Call, record_call
 from ...formula.design import Design, build_design
 from ...formula.recipe import Recipe, make_recipe
+from ...formula.staleness import refreshed
 from ...formula.updating import in_order, read_update
 from ...frames.building import as_data_frame
 from ...frames.labels import automatic_index
@@ -197,6 +198,7 @@ class Krr(Printable):
         """
         frame = self.design.frame
         call, changed = read_update(krr, self.call, frame.terms.formula, formula, changes)
+        changed = refreshed(self.design, call, changed)
         lambdas = _checked_lambdas(changed.pop("lambda_", self._lambdas))
         given = {name: changed.pop(name, old) for name, old in self._kernel_arguments.items()}
         call = in_order(call, inspect.signature(krr).parameters)

@@ -152,5 +152,5 @@ def small_hartigan_wong(x: Floats, centres: Floats, iter_max: int) -> list[Parti
     scratch = np.empty(len(x), dtype=ROW), np.arange(len(x)), np.empty((2, k, width))
     _all_starts(x, labels, centres, clusters, within, endings, *scratch, iter_max)
     sizes = clusters["size"][:, :k].astype(np.int64)
-    parts = labels, centres, sizes, within[:starts], *endings.T.tolist()
-    return list(map(Partition, *parts, strict=True))
+    runs = zip(labels, centres, sizes, within[:starts], *endings.T.tolist(), strict=True)
+    return [Partition(*run) for run in runs]

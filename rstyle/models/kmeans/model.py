@@ -17,6 +17,7 @@ from ...core.records import record
 from ...core.vectors import Matrix, Vector
 from ...frames.building import as_data_frame
 from ...frames.columns import is_frame
+from ...frames.components import sealed
 from ...frames.labels import (
     automatic_index,
     common_index,
@@ -101,6 +102,7 @@ def _read_centers(centers: Any, x: Matrix) -> Floats | int:
     return own_copy(given, "centers")[0].values
 
 
+@sealed("cluster", "centers")
 @record
 class KMeans(Printable):
     """A k-means clustering, with R's components. Clusters are numbered from 1."""

@@ -5,6 +5,7 @@ import pandas as pd
 
 from ...core.arithmetic import Floats, Ints, extended_sum
 from ...core.records import record
+from ...frames.components import sealed
 from ...output.printable import Printable, printing_digits
 from .text import format_summary
 
@@ -16,6 +17,7 @@ def total_squares(x: Floats) -> float:
     return float(extended_sum(np.square(columns, out=columns).ravel()))
 
 
+@sealed("size", "centers", "withinss")
 @record
 class KMeansSummary(Printable):
     """The components of a clustering, without the label of each row."""

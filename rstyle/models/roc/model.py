@@ -18,6 +18,7 @@ from ...core.public import public
 from ...core.records import record
 from ...core.vectors import Vector
 from ...formula.call import Call
+from ...frames.components import sealed
 from ...frames.labels import automatic_index
 from ...frames.printing import printout
 from ...output.printable import Printable, printing_digits
@@ -90,6 +91,17 @@ class AucInterval(Printable):
         return pd.DataFrame(row, index=automatic_index(1))
 
 
+@sealed(
+    "thresholds",
+    "specificities",
+    "sensitivities",
+    "controls",
+    "cases",
+    "response",
+    "predictor",
+    "original_response",
+    "original_predictor",
+)
 @record
 class Roc(Printable):
     """A ROC curve, with pROC's components. `region` is the part that its area covers."""

@@ -13,7 +13,7 @@ from ...core.errors import InputError, InputTypeError, message, suggestion, warn
 from ...core.records import record
 from ...core.vectors import Vector, level_text, shortest_text
 from ...frames.factors import as_factor, as_text, match_levels
-from ...frames.labels import label_texts
+from ...frames.labels import common_index, label_texts
 
 CONTROL, CASE, NEITHER = 0, 1, -1
 
@@ -71,9 +71,21 @@ class Observations:
         unscored = np.isnan(self.scores) | np.isnan(other.scores)
         if ((self.classes != other.classes) & ~unscored).any():
             return None
+        self._check_order(other)
         if not unscored.any():
             return self, other
         return tuple(replace(o, scores=np.where(unscored, np.nan, o.scores)) for o in (self, other))
+
+    def _check_order(self, other: Observations) -> None:
+        """Refuse the same rows in another order, which sorting by class makes look paired."""
+        ours, theirs = self.index, other.index
+        if (
+            ours is not None
+            and theirs is not None
+            and not ours.equals(theirs)
+            and ours.isin(theirs).all()
+        ):
+            common_index({"roc1": ours, "roc2": theirs})
 
 
 def observe(variables: Variables, levels: Any, quiet: bool) -> Observations:

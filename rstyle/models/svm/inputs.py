@@ -19,7 +19,7 @@ from ...formula.recipe import Recipe, make_recipe
 from ...formula.terms import Formula
 from ...frames.columns import Columns, is_frame
 from ...frames.factors import as_factor
-from ...frames.labels import common_index, index_of
+from ...frames.labels import by_name, common_index, index_of
 from ...frames.matrices import check_cells, read_matrix, read_new_matrix
 from .settings import Settings
 
@@ -115,7 +115,7 @@ def read_training(
     if data is not None:
         raise InputTypeError('`data` goes with a formula such as "y ~ .", not with `x` and `y`.')
     matrix = check_cells(read_matrix(_dense(x), "x"), "x", allow_na=True)
-    wanted, width = _scale_flags(scale), matrix.values.shape[1]
+    wanted, width = _scale_flags(scale, matrix.columns), matrix.values.shape[1]
     if len(wanted) not in (1, width):
         raise InputError(f"`scale` has {len(wanted)} values, but `x` has {width} columns.")
     variables: dict[str, Any] = {"x": matrix.copy()}
@@ -134,8 +134,8 @@ def read_training(
 
 def formula_training(recipe: Recipe, scale: object) -> Training:
     """The training rows of a formula."""
-    wanted = _scale_flags(scale)
     design = build_design(recipe, drop_unused=False, intercept=False)
+    wanted = _scale_flags(scale, design.encoding.terms.labels)
     if not design.shape[1]:
         raise FormulaError(f"The formula `{recipe.formula}` has no predictors.")
     if design.frame.offset is not None:
@@ -143,8 +143,8 @@ def formula_training(recipe: Recipe, scale: object) -> Training:
     return Training(design, _scaled_terms(design, wanted), True)
 
 
-def _scale_flags(scale: object) -> Bools:
-    wanted = as_vector(scale, "scale")
+def _scale_flags(scale: object, names: Sequence[str] | None) -> Bools:
+    wanted = as_vector(by_name("scale", scale, names), "scale")
     if wanted.kind != "logical" or wanted.is_na().any() or not len(wanted):
         raise InputTypeError("`scale` must be True, False, or a list with one for each variable.")
     return wanted.values

@@ -12,6 +12,7 @@ from ...core.errors import InputError, InputTypeError, warn
 from ...core.names import r_spelling
 from ...core.public import current_invocation, public
 from ...formula.call import Call, record_call
+from ...formula.staleness import refreshed
 from ...formula.updating import in_order, read_update
 from ...output.progress import Progress
 from .contests import Sample
@@ -112,6 +113,7 @@ def update_svm(fit: Svm, formula: Any, changes: Mapping[str, Any]) -> Svm:
         raise InputError("update() is for machines of the form `svm(formula, data)`.")
     frame = fit.training.design.frame
     call, changed = read_update(svm, fit.call, frame.terms.formula, formula, changes)
+    changed = refreshed(fit.training.design, call, changed)
     recipe = frame.recipe.updated(**{k: changed[k] for k in _RECIPE_ARGUMENTS if k in changed})
     given = {**fit.arguments, **changed}
     call = _in_formula_order(call, dict(call.arguments))

@@ -212,7 +212,7 @@ class Svm(Printable, Components):
         return pd.DataFrame({**row, "nobs": self.nobs()}, index=range(1, 2))
 
     @public
-    def augment(self, *, newdata: Any = None) -> pd.DataFrame:
+    def augment(self, newdata: Any = None) -> pd.DataFrame:
         """The model's variables with `.fitted`, `.resid` and `.support`; or new rows, predicted."""
         if newdata is not None:
             design = self.training.new_design(newdata, na_exclude)

@@ -71,7 +71,9 @@ def test_later_edits_change_nothing():
     x[:] = square[:] = 0
     assert from_points.values.tolist() == from_square.values.tolist() == [1, 3, 7, 2, 6, 4]
     fit = hclust(from_points, "average", members)
-    fit.merge[:] = fit.height[:] = fit.order[:] = 0
+    for component in (fit.merge, fit.height, fit.order):
+        with pytest.raises(ValueError, match="read-only"):
+            component[:] = 0
     assert cutree(fit, h=3).tolist() == [1, 1, 1, 2]
     assert members.tolist() == [1, 1, 1, 1]
     with pytest.raises(ValueError, match="read-only"):

@@ -148,7 +148,9 @@ def test_the_model_and_its_inputs_are_independent():
     km = kmeans(x, start)
     assert np.array_equal(x, FAITHFUL) and start.tolist() == START
     expected = str(kmeans(x, start)), predict(km, FAITHFUL).tolist()
-    x[:] = start[:] = km.cluster[:] = km.size[:] = km.withinss[:] = 0
+    x[:] = start[:] = km.size[:] = km.withinss[:] = 0
+    with pytest.raises(ValueError, match="read-only"):
+        km.cluster[:] = 0
     km.centers.iloc[:] = 0.0
     for model in (km, pickle.loads(pickle.dumps(km))):
         assert (str(model), predict(model, FAITHFUL).tolist()) == expected

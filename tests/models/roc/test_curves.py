@@ -93,7 +93,9 @@ def test_a_curve_pickles_and_ignores_later_edits():
     y, scores = np.array(Y), np.array(A, dtype=float)
     curve = roc(y, scores, ci=True)
     before = str(curve), coords(curve), ci_auc(curve).lower
-    y[:], scores[:], curve.sensitivities[:], curve.cases[:] = 0, 0, 0, 0
+    y[:], scores[:] = 0, 0
+    with pytest.raises(ValueError, match="read-only"):
+        curve.sensitivities[:] = 0
     curve = pickle.loads(pickle.dumps(curve))
     assert (str(curve), ci_auc(curve).lower) == (before[0], before[2])
     pd.testing.assert_frame_equal(coords(curve), before[1])
@@ -203,3 +205,10 @@ def test_warnings(action, text):
 def test_refusals(action, text):
     with pytest.raises(RStyleError, match=text):
         action()
+
+
+def test_the_same_rows_in_another_order_are_not_paired_by_position():
+    mtcars = data("mtcars")
+    u, v = mtcars.sort_values(["am", "hp"]), mtcars.sort_values(["am", "qsec"])
+    with pytest.raises(RStyleError, match="`roc2` and `roc1` have different indexes"):
+        roc_test(roc(u.am, u.wt, quiet=True), roc(v.am, v.disp, quiet=True))

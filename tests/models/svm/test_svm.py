@@ -212,3 +212,9 @@ def test_update_is_for_formulas_and_ignores_later_edits():
     assert fit.update().index.tolist() == fit.index.tolist()
     with pytest.raises(RStyleError, match="of the form"):
         svm(iris.iloc[:, :4], iris.Species).update(cost=2)
+
+
+def test_scale_goes_by_name():
+    mtcars, flags = data("mtcars"), pd.Series({"hp": True, "wt": False})
+    assert list(svm("mpg ~ wt + hp", mtcars, scale=flags).scaled) == [False, True]
+    assert list(svm(mtcars[["wt", "hp"]], mtcars.mpg, scale=flags).scaled) == [False, True]

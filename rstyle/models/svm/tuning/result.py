@@ -12,6 +12,7 @@ from ....core.errors import InputError
 from ....core.public import public
 from ....core.records import record
 from ....core.vectors import level_text
+from ....frames.components import sealed
 from ....frames.labels import automatic_index
 from ....frames.printing import printout
 from ....output.numbers import format_number
@@ -20,6 +21,7 @@ from ....output.strings import single_quoted
 lazy from .plot import View, plot_errors
 
 
+@sealed("best_parameters", "performances")
 @record
 class Tune(Printable):
     """The winner of a grid search. `train_ind` has each split's training rows, from 1."""
