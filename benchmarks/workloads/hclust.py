@@ -155,32 +155,32 @@ _AFTER_FITTING = {
 }
 
 WORKLOADS = [
-    tree_workload("10,000 x 10", "complete", normal(10_000, 10), slow_peers=True),
+    tree_workload("10,000 × 10", "complete", normal(10_000, 10), slow_peers=True),
     *(
-        tree_workload("10,000 x 10", m, normal(10_000, 10))
+        tree_workload("10,000 × 10", m, normal(10_000, 10))
         for m in ("single", "average", "ward.D2")
     ),
-    tree_workload("6,000 x 4, tied", "average", normal(6000, 4, True), tied=True),
-    tree_workload("2,000 x 300", "complete", normal(2000, 300)),
-    tree_workload("7,000 x 5, grouped", "ward.D2", grouped(7000, 5)),
-    tree_workload("6,000 x 4, tied", "ward.D2", normal(6000, 4, True), tied=True),
-    tree_workload("32,000 x 10", "complete", normal(32_000, 10), huge=True),
+    tree_workload("6,000 × 4, tied", "average", normal(6000, 4, True), tied=True),
+    tree_workload("2,000 × 300", "complete", normal(2000, 300)),
+    tree_workload("7,000 × 5, grouped", "ward.D2", grouped(7000, 5)),
+    tree_workload("6,000 × 4, tied", "ward.D2", normal(6000, 4, True), tied=True),
+    tree_workload("32,000 × 10", "complete", normal(32_000, 10), huge=True),
     Workload(
-        "hclust ward.D2, 32,000 x 10",
+        "hclust ward.D2, 32,000 × 10",
         normal(32_000, 10),
         lambda x: hclust(dist(x), "ward.D2").height[-3:],
         peers={"fastcluster vector": lambda x: fastcluster.linkage_vector(x, "ward")[-3:, 2]},
         target=2,
         huge=True,
     ),
-    dist_workload("3,000 x 20", "euclidean", normal(3000, 20), "euclidean"),
-    dist_workload("3,000 x 20", "canberra", normal(3000, 20), "canberra"),
-    dist_workload("3,000 x 20, tied", "binary", normal(3000, 20, True), "jaccard"),
-    dist_workload("1,000 x 20", "minkowski", normal(1000, 20), "minkowski"),
-    dist_workload("700 x 500", "manhattan", normal(700, 500), "cityblock"),
-    dist_workload("5,000 x 3", "maximum", normal(5000, 3), "chebyshev"),
-    dist_workload("3,000 x 20, pandas with NAs", "euclidean", with_na),
-    dist_workload("10,000 x 20", "euclidean", normal(10_000, 20), "euclidean", r=False, huge=True),
+    dist_workload("3,000 × 20", "euclidean", normal(3000, 20), "euclidean"),
+    dist_workload("3,000 × 20", "canberra", normal(3000, 20), "canberra"),
+    dist_workload("3,000 × 20, tied", "binary", normal(3000, 20, True), "jaccard"),
+    dist_workload("1,000 × 20", "minkowski", normal(1000, 20), "minkowski"),
+    dist_workload("700 × 500", "manhattan", normal(700, 500), "cityblock"),
+    dist_workload("5,000 × 3", "maximum", normal(5000, 3), "chebyshev"),
+    dist_workload("3,000 × 20, pandas with NAs", "euclidean", with_na),
+    dist_workload("10,000 × 20", "euclidean", normal(10_000, 20), "euclidean", r=False, huge=True),
     Workload("dist, 32 rows", lecture, lambda x: dist(x)[0], "dist(x)[1]"),
     Workload("dist, 32 rows, matrix", normal(32, 4), lambda x: dist(x)[0], "dist(x)[1]"),
     Workload(

@@ -1,6 +1,7 @@
 """The design matrix, made a block of rows at a time so that the whole of it need never exist."""
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -43,11 +44,24 @@ class Design:
         """The rows and columns of the design matrix."""
         return len(self.frame.rows), self.encoding.width
 
+    @cached_property
+    def _plain_columns(self) -> list[NDArray[Any]] | None:
+        """The columns after the intercept, if each term is just a vector of numbers."""
+        terms = self.encoding.terms.terms
+        if self.encoding.levels or any(len(t) > 1 or self.arrays[t[0]].ndim > 1 for t in terms):
+            return None
+        return [self.arrays[term[0]] for term in terms]
+
     def fill(self, out: Floats, rows: slice | NDArray[Any] = slice(None)) -> Floats:
         """Write some rows of the design matrix into `out`, which is best in Fortran order."""
         encoding = self.encoding
         if encoding.intercept:
             out[:, 0] = 1
+        if self._plain_columns and out.flags.f_contiguous:
+            # One call, since threads lose more by passing the GIL round than each copy takes.
+            flat = out.T[int(encoding.intercept) :].reshape(-1)
+            np.concatenate([column[rows] for column in self._plain_columns], out=flat)
+            return out
         for term, codings, span in zip(
             encoding.terms.terms, encoding.codings, encoding.spans, strict=True
         ):
