@@ -170,6 +170,8 @@ def _encode(
 
     codings = []
     earlier: defaultdict[int, set[int]] = defaultdict(set)  # Each variable's terms so far.
+    if terms.repeats_response:  # R chooses the coding before it drops that term.
+        earlier[0].add(-1)
     needs_dummies = not intercept
     for number, term in enumerate(terms.terms):
         row = []

@@ -9,7 +9,7 @@ import pandas as pd
 from ..core.arithmetic import Bools, Floats, Ints
 from ..core.checks import check_length
 from ..core.coercion import as_floats
-from ..core.errors import FormulaError, InputError, warn
+from ..core.errors import FormulaError, InputError
 from ..core.records import record
 from ..core.vectors import Matrix, Vector, shortest_text
 from ..frames.building import frame_of
@@ -68,8 +68,7 @@ class ModelFrame:
 def build_frame(recipe: Recipe) -> ModelFrame:
     """Evaluate a recipe on its training data."""
     terms = make_terms(recipe.formula, None if recipe.data is None else recipe.data.names)
-    for text in terms.warnings:
-        warn(text)
+    terms.warn_of_response()
     recipe = replace(recipe, memory=recipe.memory.for_refit())
     evaluate = Evaluator(recipe.data, recipe.memory)
     return assemble(recipe, terms, range(len(terms.variables)), evaluate)

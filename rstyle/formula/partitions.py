@@ -15,7 +15,7 @@ import pandas as pd
 
 from ..core.arithmetic import Floats
 from ..core.checks import shown
-from ..core.errors import InputError, InputTypeError, warn
+from ..core.errors import InputError, InputTypeError
 from ..core.memory import reused_heap
 from ..core.order_statistics import distributed_quantiles, sorted_keys
 from ..core.records import record
@@ -204,8 +204,7 @@ def open_partitions(read: Reader, previous: Source | None, **arguments: Any) -> 
     recipe = replace(recipe, memory=recipe.memory.for_refit())
     assert recipe.data is not None
     terms = make_terms(recipe.formula, recipe.data.names)
-    for text in terms.warnings:
-        warn(text)
+    terms.warn_of_response()
     expressions = [*terms.variables, *_row_expressions(recipe)]
     evaluate = Evaluator(as_columns(frame._meta), recipe.memory)
     for expr in expressions:

@@ -8,7 +8,7 @@ from formulaic.parser.types import Factor, Term
 from formulaic.parser.types.ordered_set import OrderedSet
 
 from ..core.checks import shown
-from ..core.errors import FormulaError, InputTypeError, LimitError
+from ..core.errors import FormulaError, InputTypeError, LimitError, warn
 from ..output.printable import Printable
 from .deparse import deparse
 from .lexer import syntax_error
@@ -82,7 +82,7 @@ class Terms(Printable):
     terms: tuple[tuple[int, ...], ...]
     intercept: bool
     offsets: tuple[int, ...]
-    warnings: tuple[str, ...]
+    repeats_response: bool  # The response was also a term, which has been dropped.
     powers: tuple[int, ...]  # Variables that were raised to a power on their own, to no effect.
 
     @property
@@ -109,6 +109,11 @@ class Terms(Printable):
     def used(self) -> list[int]:
         """The variables that some term has."""
         return sorted({variable for term in self.terms for variable in term})
+
+    def warn_of_response(self) -> None:
+        """Give R's warning if the response was also a term."""
+        if self.repeats_response:
+            warn("the response appeared on the right-hand side and was dropped")
 
     def format(self) -> str:
         return f"{self.formula}\nTerms: {', '.join(self.labels)}\n"
@@ -155,14 +160,12 @@ def make_terms(formula: Formula, columns: tuple[str, ...] | None = None) -> Term
     )
     terms = [tuple(sorted(int(factor.expr) for factor in term.factors)) for term in expanded]
     terms = sorted((term for term in terms if set(term).isdisjoint(offsets)), key=len)
-    warnings: tuple[str, ...] = ()
-    if first and (0,) in terms:
+    if repeats := first and (0,) in terms:
         terms.remove((0,))
-        warnings = ("the response appeared on the right-hand side and was dropped",)
     if dot:
         formula = Formula(formula.response, _with_dot(formula.predictors, dot, bare=True))
     powers = tuple(algebra.powers)
-    return Terms(formula, variables, tuple(terms), algebra.intercept, offsets, warnings, powers)
+    return Terms(formula, variables, tuple(terms), algebra.intercept, offsets, repeats, powers)
 
 
 def _with_dot(expr: Expr, dot: list[Expr], bare: bool) -> Expr:

@@ -54,9 +54,11 @@ def whole_numbers(values: np.ndarray, missing: np.ndarray | None = None) -> Vect
     """Integers as R holds them: doubles past 32 bits, unless a double would change them."""
     largest = max(int(values.max(initial=0)), -int(values.min(initial=0)))
     column = Vector("integer", values, missing)
-    return (
-        Vector("double", column.floats()) if LARGEST_INTEGER < largest <= LARGEST_EXACT else column
-    )
+    if largest <= LARGEST_INTEGER:
+        return column
+    with np.errstate(invalid="ignore"):
+        fits = largest <= LARGEST_EXACT or (values.astype(float).astype(np.int64) == values).all()
+    return Vector("double", column.floats()) if fits else column
 
 
 def converted(text: Vector, marks: Sequence[str], *, exact: bool = False) -> Vector:

@@ -58,8 +58,10 @@ class VectorSummary(Printable):
         if self.kind == "date":
             return [text or "NA" for text in date_texts(Vector("date", np.array(numbers)))] + count
         zapped = iter(zapsmall([v for v in self.values if math.isfinite(v)], digits + 4))
-        texts = format_numbers([next(zapped) if math.isfinite(v) else v for v in numbers], digits)
-        if math.isnan(numbers[3]):  # R's mean of nothing is NaN, where its quantiles are NA.
+        shown = [next(zapped) if math.isfinite(v) else v for v in numbers]
+        is_empty = math.isnan(numbers[0])
+        texts = format_numbers(shown, digits, na="NA" if is_empty else "NaN")
+        if is_empty:  # R's mean of nothing is NaN, where its quantiles are NA.
             texts = padded([*texts[:3], "NaN", *texts[4:]])
         return texts + count
 
@@ -67,6 +69,8 @@ class VectorSummary(Printable):
         cells = self.cells(printing_digits(digits, 3, 3))
         if self.kind == "date":
             cells = [f'"{cell}"' for cell in cells]
+        elif self.kind == "double" and _NAS not in self.names:  # R leaves undefined ones blank.
+            cells = ["" if math.isnan(v) else c for v, c in zip(self.values, cells, strict=True)]
         return (
             named_vector([escaped(name) for name in self.names], cells) if cells else "integer(0)\n"
         )
