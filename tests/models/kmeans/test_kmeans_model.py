@@ -151,7 +151,8 @@ def test_the_model_and_its_inputs_are_independent():
     x[:] = start[:] = km.size[:] = km.withinss[:] = 0
     with pytest.raises(ValueError, match="read-only"):
         km.cluster[:] = 0
-    km.centers.iloc[:] = 0.0
+    centres = km.centers
+    centres.iloc[:] = 0.0
     for model in (km, pickle.loads(pickle.dumps(km))):
         assert (str(model), predict(model, FAITHFUL).tolist()) == expected
 
