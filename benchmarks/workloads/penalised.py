@@ -151,7 +151,7 @@ def textbook(name, library, rows):
         frame(rows),
         lambda given, **_: ours(given).coefficients.iloc[1:6],
         peers={"scikit-learn": lambda d, **_: theirs(d)},
-        target=2 if name in ("ridge", "logistic") else 1,
+        target=2,
         tolerance=1e-2 if name == "logistic" else 1e-4,
         prepare=held_in(library, "d"),
     )

@@ -238,6 +238,15 @@ def _other(rng, is_glm):
     return f"rprint({_pick(rng, *tables, *profiles * is_glm)})"
 
 
+_R_PRINT = """
+as_na <- function(x) { if (is.numeric(x)) x[is.nan(x)] <- NA; x }
+rprint <- function(x) {
+  if (identical(class(x), "data.frame")) x[] <- lapply(x, as_na)
+  print(as_na(x))
+}
+"""
+
+
 def _in_r(program):
     """The same program in R, where NaN is made to print as NA, as `rprint` shows it."""
     program = re.sub(r'"([^"]*~[^"]*)"', r"\1", program)
@@ -251,6 +260,4 @@ def _in_r(program):
         "_": ".",
     }.items():
         program = program.replace(ours, theirs)
-    return (
-        f"rprint <- function(x) {{ if (is.numeric(x)) x[is.nan(x)] <- NA; print(x) }}\n{program}\n"
-    )
+    return f"{_R_PRINT}{program}\n"

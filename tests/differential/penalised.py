@@ -23,6 +23,7 @@ COUNT = 200
 DIGITS = 1e-5
 OPTIMAL = 1e-7
 CURVE = ("cvm", "cvsd", "index")
+NO_FIT = "R reached not even the first fit, so only the optimality conditions were checked"
 ROUNDED = "rounding ended R's path, so only its fits were compared"
 VALIDATION = ("type_measure", "nfolds", "grouped", "alignment")
 MEASURES = {
@@ -40,6 +41,7 @@ result <- withCallingHandlers({function}({arguments}), warning = function(w) {{
   if (step != conditionMessage(w)) unreached <<- c(unreached, as.numeric(step))
 }})
 fit <- if (inherits(result, "cv.glmnet")) result$glmnet.fit else result
+if (fit$jerr == -1) stop("{no_fit}")
 coefficients <- coef(fit)
 if (!is.list(coefficients)) coefficients <- list(coefficients)
 s <- sqrt(prod(tail(head(fit$lambda, 3), 2)))
@@ -135,6 +137,7 @@ def r_program(function, arguments, seed):
     ]
     return f"x <- {matrix}" + R_PROGRAM.format(
         seed=seed,
+        no_fit=NO_FIT,
         function=function.__name__.replace("_", "."),
         arguments=", ".join(["x", *others]),
         offset=r_literal(arguments["offset"]) if "offset" in arguments else "NULL",
@@ -192,11 +195,16 @@ def every_path(function, arguments, seed):
         return [(glmnet(**part), part) for part in parts]
 
 
+def breach(paths):
+    worst = max(worst_violation(fit, **part) for fit, part in paths)
+    return None if worst < OPTIMAL else f"a fit breaches the optimality conditions by {worst:.2g}"
+
+
 def unfinished_difference(problem, ours, theirs):
     """The comparison for a problem in which one of R's paths ran out of passes."""
     paths = every_path(*problem)
-    if not (worst := max(worst_violation(fit, **part) for fit, part in paths)) < OPTIMAL:
-        return f"a fit breaches the optimality conditions by {worst:.2g}"
+    if found := breach(paths):
+        return found
     # R does not say which fold fell short, so a curve counts only as far as every fold surely got.
     reached = min(theirs["unreached"]) - 1
     least = max(fit.lambda_[:reached][-1] for fit, _ in paths)
@@ -233,6 +241,8 @@ def difference_from(output, function, arguments, number):
         ours = our_answer(function, arguments, number)
     except RStyleError as error:
         return (None, "both refused") if R_ERROR in output else (f"rstyle refused: {error}", None)
+    if NO_FIT in output:
+        return breach(every_path(function, arguments, number)), NO_FIT
     if R_ERROR in output:
         return output, None
     theirs, reason = json.loads(output), None

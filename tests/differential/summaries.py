@@ -41,11 +41,11 @@ TRAINING_INTERVALS = 'head(predict(fit, interval = "prediction"))'
 LM_QUESTIONS = [
     "confint(fit)", 'predict(fit, new, interval = "confidence")', "logLik(fit, REML = TRUE)",
     'predict(fit, new, interval = "prediction", level = 0.8)',
-    TRAINING_INTERVALS, "unname(predict(fit, new, se.fit = TRUE)$se.fit)",
+    TRAINING_INTERVALS, "as.vector(predict(fit, new, se.fit = TRUE)$se.fit)",
     'head(predict(fit, new, type = "terms", se.fit = TRUE)$se.fit)',
 ]  # fmt: skip
 GLM_QUESTIONS = [
-    'unname(predict(fit, new, type = "response", se.fit = TRUE)$se.fit)',
+    'as.vector(predict(fit, new, type = "response", se.fit = TRUE)$se.fit)',
     'predict(fit, new, type = "response")', "head(fit$weights)",
     'head(residuals(fit, type = "response"))', "summary(fit, dispersion = 2)",
 ]  # fmt: skip
@@ -53,7 +53,12 @@ GLM_QUESTIONS = [
 
 def translated(code):
     code = re.sub(r"(?<=[a-z])\.(?=[a-z])", "_", code)
-    return code.replace("TRUE", "True").replace("$", ".").replace("unname", "np.asarray")
+    return (
+        code.replace("TRUE", "True")
+        .replace("$", ".")
+        .replace("unname", "np.asarray")
+        .replace("as_vector", "np.asarray")
+    )
 
 
 def random_frame(rng, rows):

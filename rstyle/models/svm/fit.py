@@ -119,6 +119,15 @@ def check_nu(y: Ints, levels: Sequence[str], settings: Settings) -> None:
         )
 
 
+def check_margins(machine: Machine) -> None:
+    """Refuse a machine whose coefficients, which are divided by the margin, are not finite."""
+    for k in np.flatnonzero(~np.isfinite(machine.rho).all(axis=1)):
+        raise InputError(
+            f"`nu` is {machine.batch[k].nu:g}, which leaves no margin on these rows. "
+            "Try another `nu` or kernel."
+        )
+
+
 def train(sample: Sample, batch: Sequence[Settings], watch: Watch) -> Machine:
     """Fit each of the settings. They may differ in kernel parameters, cost, nu and epsilon."""
     if batch[0].has_classes:

@@ -16,12 +16,12 @@ from ...formula.staleness import refreshed
 from ...formula.updating import in_order, read_update
 from ...output.progress import Progress
 from .contests import Sample
-from .fit import Machine, check_nu, train
+from .fit import check_margins, check_nu, train
 from .inputs import Training, formula_training, is_formula, read_training
 from .probability import fit_sigmoids, laplace_scale
 from .result import Svm
 from .scaling import learn_scaling, level_weights
-from .settings import Settings, check_settings
+from .settings import check_settings
 from .validation import cross_validate
 from .watch import Watch
 
@@ -145,7 +145,9 @@ def fit_svm(training: Training, given: Mapping[str, Any], call: Call) -> Svm:
     with Progress("svm", unit=" iterations") as progress:
         watch = Watch(progress)
         machine = train(sample, [settings], watch)
-        _check_solution(machine, settings)
+        check_margins(machine)
+        if not machine.converged:
+            warn(NOT_CONVERGED)
         if settings.probability and settings.has_classes:
             sigmoids = fit_sigmoids(sample, settings, watch)
         elif settings.probability:
@@ -157,13 +159,3 @@ def fit_svm(training: Training, given: Mapping[str, Any], call: Call) -> Svm:
     return Svm(
         call, kept, settings, training, scaling, machine, levels, sigmoids, sigma, validation
     )
-
-
-def _check_solution(machine: Machine, settings: Settings) -> None:
-    if not np.isfinite(machine.rho).all():
-        raise InputError(
-            f"`nu` is {settings.nu:g}, which leaves no margin on these rows. "
-            "Try another `nu` or kernel."
-        )
-    if not machine.converged:
-        warn(NOT_CONVERGED)

@@ -171,3 +171,10 @@ def test_a_model_that_draws_runs_in_turn():
 def test_bad_arguments(arguments, message):
     with pytest.raises(RStyleError, match=message):
         tune_svm("dist ~ speed", data=data("cars"), **arguments)
+
+
+def test_a_point_that_leaves_no_margin_is_refused_as_svm_refuses_it():
+    control = tune_control(cross=3, best_model=False)
+    iris = data("iris").iloc[:, :4]
+    with pytest.raises(RStyleError, match="`nu` is 1, which leaves no margin"):
+        tune_svm("~ .", data=iris, type="one", nu=[0.5, 1], tunecontrol=control)

@@ -18,7 +18,7 @@ from ....formula.call import Call
 from ....formula.design import Design
 from ....output.progress import Progress
 from ..contests import Sample
-from ..fit import check_nu, train
+from ..fit import check_margins, check_nu, train
 from ..inputs import read_training
 from ..model import DEFAULTS, NOT_CONVERGED, fit_svm
 from ..result import Svm
@@ -55,6 +55,7 @@ def predict_split(
     scaling = learn_scaling(x, y, rows.to_scale)
     weights = level_weights(y, rows.levels, batch[0].class_weights)
     machine = train(Sample(scaling.apply(x), scaling.response(y), weights), batch, watch or Watch())
+    check_margins(machine)
     predicted = scaling.restored(machine.predict(scaling.apply(rows.new_x[split.test])))
     if batch[0].is_regression:
         # Costs that never bind give one machine. BLAS's rounding must not break their tie.
