@@ -121,7 +121,7 @@ def check_nu(y: Ints, levels: Sequence[str], settings: Settings) -> None:
 
 def check_margins(machine: Machine) -> None:
     """Refuse a machine whose coefficients, which are divided by the margin, are not finite."""
-    for k in np.flatnonzero(~np.isfinite(machine.rho).all(axis=1)):
+    for k in np.flatnonzero(~np.isfinite(machine.rho).all(axis=1)).tolist():
         raise InputError(
             f"`nu` is {machine.batch[k].nu:g}, which leaves no margin on these rows. "
             "Try another `nu` or kernel."
