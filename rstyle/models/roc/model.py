@@ -184,7 +184,7 @@ class Roc(Printable):
         region = self.region
         size = self.curve.area(self.whole, region)
         corrected = region is not None and region.correct and not region.allow_invalid
-        if corrected and size / self.whole < 0.5 - 1e-13:
+        if corrected and size / self.whole < 0.5:
             warn("Partial AUC correction not defined for ROC curves below the diagonal.")
             return math.nan
         return size
