@@ -127,6 +127,11 @@ def shortest_text(value: float) -> str:
         return "NA" if value != value else "Inf" if value > 0 else "-Inf"
     mantissa, _, power = f"{value:.14e}".partition("e")
     mantissa = mantissa.rstrip("0").rstrip(".")
+    if 23 <= abs(shift := 14 - int(power)) <= 27:
+        # Here R's count of digits shows the error of a power of ten that is held as a double.
+        size, scale = np.longdouble(abs(value)), float(10 ** abs(shift))
+        count = len(str(int(np.rint(size * scale if shift > 0 else size / scale))).rstrip("0"))
+        mantissa, _, power = f"{value:.{count - 1}e}".partition("e")
     decimals = max(0, len(mantissa.partition(".")[2]) - int(power))
     fixed, scientific = f"{value + 0.0:.{decimals}f}", f"{mantissa}e{power}"
     return fixed if len(fixed) <= len(scientific) else scientific

@@ -58,12 +58,12 @@ def area(specificities: Floats, sensitivities: Floats, whole: float, region: Reg
     size = _partial_area(x, y, region.low, region.high) / whole
     if not region.correct:
         return size
-    least, most = _diagonal_area(region, whole), region.high - region.low
+    least, most = diagonal_area(region, whole), region.high - region.low
     with np.errstate(invalid="ignore", divide="ignore"):
         return (whole + (size - least) * whole / (most - least)) / 2
 
 
-def _diagonal_area(region: Region, whole: float) -> float:
+def diagonal_area(region: Region, whole: float) -> float:
     """The partial area of a classifier that guesses."""
     return (region.high - region.low) * ((whole - region.high) + (whole - region.low)) / 2 / whole
 

@@ -23,7 +23,7 @@ from ...frames.labels import automatic_index
 from ...frames.printing import printout
 from ...output.printable import Printable, printing_digits
 from . import text
-from .area import Region, area
+from .area import Region, area, diagonal_area
 from .bootstrap import Bootstrap, Subjects, resample
 from .coordinates import Points, best
 from .curve import Curve, delong_variance, in_pieces
@@ -183,10 +183,11 @@ class Roc(Printable):
         """The area in `region` as a plain number. A correction below the diagonal is NaN."""
         region = self.region
         size = self.curve.area(self.whole, region)
-        corrected = region is not None and region.correct and not region.allow_invalid
-        if corrected and size / self.whole < 0.5:
-            warn("Partial AUC correction not defined for ROC curves below the diagonal.")
-            return math.nan
+        if region is not None and region.correct and not region.allow_invalid:
+            plain = self.curve.area(self.whole, replace(region, correct=False))
+            if plain < diagonal_area(region, self.whole):
+                warn("Partial AUC correction not defined for ROC curves below the diagonal.")
+                return math.nan
         return size
 
     @property
