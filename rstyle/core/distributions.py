@@ -103,6 +103,12 @@ def _beta_odds(a: Floats, b: Floats, p: Floats) -> Floats:
     return x / rest
 
 
+def _log_normal_tail(z: Floats) -> Floats:
+    logs, far = special.log_ndtr(z), z > 37  # Past this, SciPy takes the other tail for 0.
+    logs[far] = -np.exp(special.log_ndtr(-z[far]))
+    return logs
+
+
 def _standardised(x: Floats, mean: Floats, sd: Floats) -> Floats:
     return np.where(sd < 0, np.nan, np.where((sd == 0) & (x == mean), np.inf, (x - mean) / sd))
 
@@ -132,7 +138,7 @@ def pnorm(
     >>> rprint(pnorm(1.96))
     [1] 0.9750021
     """
-    function = special.log_ndtr if check_flag("log_p", log_p) else special.ndtr
+    function = _log_normal_tail if check_flag("log_p", log_p) else special.ndtr
     sign = 1 if check_flag("lower_tail", lower_tail) else -1
     return _apply(lambda *values: function(sign * _standardised(*values)), q=q, mean=mean, sd=sd)
 

@@ -130,7 +130,10 @@ def random_problem(rng):
     r_arguments = ", ".join(f"{k} = {v}" for k, v in {**text, **other}.items())
     quoted = [f"{k}={v!r}" for k, v in text.items()]
     arguments = ", ".join(quoted + [translated(f"{k}={v}") for k, v in other.items()])
-    r = "".join(f"print({q})\n" for q in asked).replace('". ~ . + k"', ". ~ . + k")
+    # The new rows are training rows, so R's doubt of them is rounding; rprint shows no attributes.
+    r = "".join(f"print(`attr<-`({q}, 'non-estim', NULL))\n" for q in asked).replace(
+        '". ~ . + k"', ". ~ . + k"
+    )
     return Problem(
         f"fit <- {function}({r_arguments})\n{r}",
         f"fit = {function}({arguments})\n" + "".join(f"rprint({translated(q)})\n" for q in asked),
