@@ -56,8 +56,11 @@ def area(specificities: Floats, sensitivities: Floats, whole: float, region: Reg
         return _sum(_trapezoids(specificities, sensitivities)) / whole
     x, y = focused(specificities, sensitivities, region.focus)
     size = _partial_area(x, y, region.low, region.high) / whole
-    if not region.correct:
-        return size
+    return corrected(size, region, whole) if region.correct else size
+
+
+def corrected(size: Any, region: Region, whole: float) -> Any:
+    """A partial area on the scale where guessing gives a half and a perfect classifier `whole`."""
     least, most = diagonal_area(region, whole), region.high - region.low
     with np.errstate(invalid="ignore", divide="ignore"):
         return (whole + (size - least) * whole / (most - least)) / 2

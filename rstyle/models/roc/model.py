@@ -23,7 +23,7 @@ from ...frames.labels import automatic_index
 from ...frames.printing import printout
 from ...output.printable import Printable, printing_digits
 from . import text
-from .area import Region, area, diagonal_area
+from .area import Region, area, corrected, diagonal_area
 from .bootstrap import Bootstrap, Subjects, resample
 from .coordinates import Points, best
 from .curve import Curve, delong_variance, in_pieces
@@ -182,13 +182,13 @@ class Roc(Printable):
     def area(self) -> float:
         """The area in `region` as a plain number. A correction below the diagonal is NaN."""
         region = self.region
-        size = self.curve.area(self.whole, region)
-        if region is not None and region.correct and not region.allow_invalid:
-            plain = self.curve.area(self.whole, replace(region, correct=False))
-            if plain < diagonal_area(region, self.whole):
-                warn("Partial AUC correction not defined for ROC curves below the diagonal.")
-                return math.nan
-        return size
+        if region is None or not region.correct or region.allow_invalid:
+            return self.curve.area(self.whole, region)
+        size = self.curve.area(self.whole, replace(region, correct=False))
+        if size < diagonal_area(region, self.whole):
+            warn("Partial AUC correction not defined for ROC curves below the diagonal.")
+            return math.nan
+        return float(corrected(np.float64(size), region, self.whole))
 
     @property
     def auc(self) -> Auc | None:
