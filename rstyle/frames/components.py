@@ -9,7 +9,7 @@ import pandas as pd
 
 
 def sealed[Class: type](*names: str) -> Callable[[Class], Class]:
-    """Guard these fields and cached properties of a frozen class.
+    """Guard these fields and cached properties of a record.
 
     Each reading gives a pandas object of its own, which is copied only on a write, or a read-only
     array.
@@ -43,6 +43,5 @@ class _Sealed:
         return value
 
     def __set__(self, result: Any, value: Any) -> None:
-        if self.name in vars(result) or self.compute is not None:
-            raise FrozenInstanceError(f"cannot change {self.name!r}")
-        vars(result)[self.name] = value  # A dataclass is setting its field.
+        """Having this makes Python call `__get__` even for a value that the result holds."""
+        raise FrozenInstanceError(f"cannot change {self.name!r}")

@@ -53,12 +53,7 @@ GLM_QUESTIONS = [
 
 def translated(code):
     code = re.sub(r"(?<=[a-z])\.(?=[a-z])", "_", code)
-    return (
-        code.replace("TRUE", "True")
-        .replace("$", ".")
-        .replace("unname", "np.asarray")
-        .replace("as_vector", "np.asarray")
-    )
+    return code.replace("TRUE", "True").replace("$", ".").replace("as_vector", "np.asarray")
 
 
 def random_frame(rng, rows):

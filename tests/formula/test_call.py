@@ -48,7 +48,7 @@ def test_calls_without_source_for_the_arguments():
     arguments = {"formula": "dist ~ speed", "data": cars}
     assert str(lm(**arguments).call) == "lm(formula = dist ~ speed, data = <DataFrame>)"
     assert (
-        str(next(map(lm, ["dist ~ 1"], [cars], strict=False)).call)
+        str(next(map(lm, ["dist ~ 1"], [cars], strict=True)).call)
         == "lm(formula = dist ~ 1, data = cars)"
     )
 

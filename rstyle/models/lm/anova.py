@@ -89,7 +89,7 @@ def sequential_table(model: Regression) -> AnovaTable:
         "Mean Sq": [*means, model.dispersion],
         "F value": [*f, None],
         "Pr(>F)": [
-            *map(partial(f_tail, residual_df=model.df_residual), f, dfs, strict=False),
+            *map(partial(f_tail, residual_df=model.df_residual), f, dfs, strict=True),
             None,
         ],
     }

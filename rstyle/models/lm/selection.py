@@ -48,7 +48,7 @@ class Changes(NamedTuple):
 
     def chi_square_tails(self, statistics: Sequence[float]) -> Column:
         """The p-values of a statistic for each change."""
-        return list(map(chi_square_tail, [None, *statistics], self.dfs, strict=False))
+        return list(map(chi_square_tail, [None, *statistics], self.dfs, strict=True))
 
     def f_tests(self, gains: Sequence[float], df_residual: int) -> Mapping[str, Column]:
         """Each gain in deviance against the mean deviance of the larger model."""
