@@ -4,6 +4,10 @@ On a wide multinomial problem R can need over ten million passes, and cuts its p
 run out. So it gets a budget. If that runs out, the fits that it reached are compared, and all of
 ours, each fold's too, are held to the optimality conditions. The run counts the problems that were
 not compared in full.
+
+Where classes or fits tie, the 1e-10 that R leaves unconverged decides a class or `lambda.min`. So a
+value of a curve that differs is put to R again at ``thresh = 1e-30``, with the rows in several
+orders. It must equal that answer, unless the answer changes with the order.
 """
 
 import json
@@ -25,6 +29,9 @@ OPTIMAL = 1e-7
 CURVE = ("cvm", "cvsd", "index")
 NO_FIT = "R reached not even the first fit, so only the optimality conditions were checked"
 ROUNDED = "rounding ended R's path, so only its fits were compared"
+REORDERED = "R's converged curve changes with the order of the rows, so those values were left out"
+ORDERS = 12
+BY_ROW = {"x", "y", "weights", "offset", "foldid"}
 VALIDATION = ("type_measure", "nfolds", "grouped", "alignment")
 MEASURES = {
     "gaussian": ["mse", "mae", "deviance"],
@@ -33,7 +40,7 @@ MEASURES = {
     "multinomial": ["deviance", "class", "mse", "mae"],
 }
 R_PROGRAM = """
-glmnet.control(thresh = 1e-20, maxit = 1e6)
+glmnet.control({control})
 set.seed({seed})
 unreached <- numeric()
 result <- withCallingHandlers({function}({arguments}), warning = function(w) {{
@@ -125,7 +132,7 @@ def random_problem(rng):
     }
 
 
-def r_program(function, arguments, seed):
+def r_program(function, arguments, seed, control="thresh = 1e-20, maxit = 1e6"):
     x = arguments["x"]
     matrix = (
         f"as({r_literal(x.toarray())}, 'CsparseMatrix')" if sparse.issparse(x) else r_literal(x)
@@ -137,6 +144,7 @@ def r_program(function, arguments, seed):
     ]
     return f"x <- {matrix}" + R_PROGRAM.format(
         seed=seed,
+        control=control,
         no_fit=NO_FIT,
         function=function.__name__.replace("_", "."),
         arguments=", ".join(["x", *others]),
@@ -179,19 +187,24 @@ def first_fits(answer, count):
     return cut | {"coefficients": answer["coefficients"][:, :count]}
 
 
+def folds_of(arguments, seed):
+    set_seed(seed)
+    with warnings.catch_warnings(action="ignore"):
+        return cv_glmnet(**arguments).foldid
+
+
+def on_rows(arguments, rows):
+    return arguments | {name: arguments[name][rows] for name in arguments.keys() & BY_ROW}
+
+
 def every_path(function, arguments, seed):
     """The fit of all the rows, and that without each fold, each with its arguments."""
     whole = {name: value for name, value in arguments.items() if name not in VALIDATION}
     parts = [whole]
     with warnings.catch_warnings(action="ignore"):
         if function is cv_glmnet:
-            set_seed(seed)
-            folds, by_row = (
-                cv_glmnet(**arguments).foldid,
-                whole.keys() & {"x", "y", "weights", "offset"},
-            )
-            for fold in np.unique(folds):
-                parts.append(whole | {name: whole[name][folds != fold] for name in by_row})
+            folds = folds_of(arguments, seed)
+            parts += [on_rows(whole, folds != fold) for fold in np.unique(folds)]
         return [(glmnet(**part), part) for part in parts]
 
 
@@ -200,16 +213,20 @@ def breach(paths):
     return None if worst < OPTIMAL else f"a fit breaches the optimality conditions by {worst:.2g}"
 
 
+def surely_reached(paths, theirs):
+    """R does not say which fold fell short, so a curve counts only as far as every fold got."""
+    if not (reached := min(theirs["unreached"]) - 1):
+        return 0
+    least = max(fit.lambda_[:reached][-1] for fit, _ in paths)
+    return min(reached, np.count_nonzero(paths[0][0].lambda_ >= least))
+
+
 def unfinished_difference(problem, ours, theirs):
     """The comparison for a problem in which one of R's paths ran out of passes."""
     paths = every_path(*problem)
     if found := breach(paths):
         return found
-    # R does not say which fold fell short, so a curve counts only as far as every fold surely got.
-    reached = min(theirs["unreached"]) - 1
-    least = max(fit.lambda_[:reached][-1] for fit, _ in paths)
-    shared = min(reached, np.count_nonzero(ours["lambda"] >= least))
-    count = len(theirs["lambda"])
+    shared, count = surely_reached(paths, theirs), len(theirs["lambda"])
     if theirs["cut_short"][0]:  # If only a fold fell short, the paths must end alike.
         ours = first_fits(ours, count)
     for name in ours.keys() & {"cvm", "cvsd"}:
@@ -258,7 +275,37 @@ def difference_from(output, function, arguments, number):
             rest = first_difference({k: v for k, v in ours.items() if k not in CURVE}, theirs)
             reason = "rounding ended a fold's path in R, so the folds' fits stood for the curve"
             return next(filter(None, [rest, *differences]), None), reason
+        difference, changes = converged_difference(arguments, number, ours, theirs)
+        return difference, REORDERED if changes else reason
     return difference, reason
+
+
+def converged_curves(arguments, number):
+    """R's curves at its tightest threshold, in several orders of the rows, as far as each got."""
+    rng, folds = np.random.default_rng(number), folds_of(arguments, number)
+    orders = [rng.permutation(len(folds)) for _ in range(ORDERS)]
+    problems = [on_rows(arguments | {"foldid": folds}, order) for order in orders]
+    control, paths = "thresh = 1e-30, maxit = 1e5", every_path(cv_glmnet, arguments, number)
+    outputs = run_r([r_program(cv_glmnet, problem, number, control) for problem in problems])
+    curves = [json.loads(output) for output in outputs if R_ERROR not in output]
+    for curve in (curve for curve in curves if curve["unreached"]):
+        count = surely_reached(paths, curve)
+        curve |= {"cvm": curve["cvm"][:count], "cvsd": curve["cvsd"][:count], "index": []}
+    return curves
+
+
+def converged_difference(arguments, number, ours, theirs):
+    """The first difference once R has converged, and whether the rows' order changed a value."""
+    curves, changes = converged_curves(arguments, number), False
+    ours, theirs = dict(ours), dict(theirs)
+    for name in (name for name in CURVE if len(ours[name]) == len(theirs[name])):
+        mine, settled = np.array(ours[name], dtype=float), np.array(theirs[name], dtype=float)
+        kept = np.full(len(mine), True)
+        for at in np.flatnonzero(abs(mine - settled) > DIGITS * abs(settled)):
+            if answers := [curve[name][at] for curve in curves if at < len(curve[name])]:
+                settled[at], kept[at] = answers[0], np.ptp(answers) <= DIGITS * abs(answers[0])
+        ours[name], theirs[name], changes = mine[kept], settled[kept], changes or not kept.all()
+    return first_difference({k: v for k, v in ours.items() if np.size(v)}, theirs), changes
 
 
 def by_fold(function, arguments, number):
