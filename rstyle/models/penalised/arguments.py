@@ -10,7 +10,7 @@ from ...core.arithmetic import Floats
 from ...core.checks import check_choice, check_count, check_flag, check_number, shown
 from ...core.coercion import as_floats, as_vector
 from ...core.errors import InputError, InputTypeError, suggestion, warn
-from ...formula.recipe import make_recipe
+from ...formula.recipe import Recipe, make_recipe
 from ...formula.terms import Formula
 from ...frames.labels import label_texts
 from .fit import Plan
@@ -32,10 +32,10 @@ class Job(NamedTuple):
     plan: Plan
 
 
-def read_job(given: Mapping[str, Any]) -> Job:
-    """Check glmnet's arguments, which `given` has by name."""
+def read_job(given: Mapping[str, Any], recipe: Recipe | None = None) -> Job:
+    """Check glmnet's arguments, which `given` has by name. A `recipe` stands for a formula's."""
     family = check_family(given["family"])
-    inputs = _read_inputs(given, family)
+    inputs = _read_inputs(given, family, recipe)
     if inputs.x.shape[0] < 2:
         raise InputError("There is only one row, and a fit needs at least two.")
     if check_classes(inputs.response, slice(None), 2) < 8 and inputs.response.classes:
@@ -52,7 +52,9 @@ def sample_of(inputs: Inputs, family: int, rules: Rules) -> Sample:
     )
 
 
-def _read_inputs(given: Mapping[str, Any], family: int) -> Inputs:
+def _read_inputs(given: Mapping[str, Any], family: int, recipe: Recipe | None) -> Inputs:
+    if recipe is not None:
+        return formula_inputs(recipe, family, drop_unused=False)
     x, y, formula, data = (given[name] for name in ("x", "y", "formula", "data"))
     if formula is None and isinstance(x, str | Formula):
         formula, x = x, None

@@ -12,6 +12,7 @@ from .fit import Fit, glmnet_path
 from .prediction import warn_if_unsettled
 from .result import Glmnet
 from .sample import Sample
+from .updating import kept_arguments, rereadable, updated_request
 
 
 @public
@@ -69,12 +70,24 @@ def glmnet(
     hp          -0.0228
     qsec         0.0000
     """
-    job = read_job(locals())
-    call = recorded("glmnet", job)
+    given = rereadable(locals())
+    job = read_job(given)
+    return _fit(recorded("glmnet", job), given, job)
+
+
+def update_glmnet(model: Glmnet, formula: Any, changes: Mapping[str, Any]) -> Glmnet:
+    """The model of the running ``update``."""
+    call, given, recipe = updated_request(
+        glmnet, model.call, model._arguments, model._variables, formula, changes
+    )
+    return _fit(call, given, read_job(given, recipe))
+
+
+def _fit(call: Call, given: Mapping[str, Any], job: Job) -> Glmnet:
     sample = job.sample.without(None)
     with Progress("glmnet", job.plan.length, "λ") as progress:
         fit = glmnet_path(sample, job.inputs.x.shape[0], job.plan, progress)
-    return make_glmnet(call, job, sample, fit)
+    return make_glmnet(call, given, job, sample, fit)
 
 
 def recorded(function: str, job: Job) -> Call:
@@ -88,11 +101,12 @@ def recorded(function: str, job: Job) -> Call:
     return Call(function, tuple(arguments))
 
 
-def make_glmnet(call: Call, job: Job, sample: Sample, fit: Fit) -> Glmnet:
+def make_glmnet(call: Call, given: Mapping[str, Any], job: Job, sample: Sample, fit: Fit) -> Glmnet:
     """The model of a job's fit. `sample` is kept, to solve at other values of λ."""
     warn_if_unsettled(fit.path, sample.family)
     if fit.passed_pmax:
         warn(f"The path ends after {len(fit.path)} fits: the next passes `pmax` = {job.plan.pmax}.")
     inputs, weight = job.inputs, float(job.sample.weights.sum())
-    classes = inputs.response.classes
-    return Glmnet(call, inputs.x.shape[0], classes, inputs.variables, sample, job.plan, fit, weight)
+    rows, classes = inputs.x.shape[0], inputs.response.classes
+    kept = kept_arguments(given, inputs, job.sample)
+    return Glmnet(call, rows, classes, inputs.variables, sample, job.plan, fit, weight, kept)

@@ -25,6 +25,7 @@ from .path import Path
 from .prediction import class_table, fits_at, link_of
 from .response import mean_of
 from .sample import Sample
+lazy from .model import update_glmnet
 lazy from .plot import Titles, glmnet_paths
 
 _TYPES = ("link", "response", "coefficients", "nonzero", "class")
@@ -42,6 +43,7 @@ class Glmnet(Printable):
     _plan: Plan
     _fit: Fit
     _weight: float
+    _arguments: Mapping[str, Any]
 
     @property
     def family(self) -> str:
@@ -168,6 +170,16 @@ class Glmnet(Printable):
             return class_table(link, self.classnames, rows.labels, labels)
         values = mean_of(self._sample.family, link) if type == "response" else link
         return self._by_row(values, rows.labels, labels)
+
+    @public
+    def update(self, formula: Any = None, **changes: Any) -> Glmnet:
+        """Fit again with other arguments, or a new formula in which a dot is the old side.
+
+        >>> fit = glmnet("mpg ~ wt + hp", data=data("mtcars"), nlambda=3)
+        >>> rprint(update(fit, alpha=0.5).lambda_, digits=3)
+        [1] 10.29396  0.10294  0.00103
+        """
+        return update_glmnet(self, formula, changes)
 
     def _by_row(self, values: Floats, index: pd.Index | None, labels: list[str]) -> pd.DataFrame:
         """A table of values that are (rows, fits, classes)."""

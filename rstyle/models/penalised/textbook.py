@@ -1,6 +1,6 @@
 """`ridge`, `lasso`, `elastic_net` and `logistic`, with the penalties that textbooks write."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,8 @@ from ...core.arithmetic import Floats
 from ...core.checks import check_flag
 from ...core.errors import InputError, InputTypeError
 from ...core.public import public
-from ...formula.call import record_call
-from ...formula.recipe import make_recipe
+from ...formula.call import Call, record_call
+from ...formula.recipe import Recipe, make_recipe
 from ...frames.columns import is_frame
 from ...output.progress import Progress
 from .arguments import penalties, per_column, sample_of
@@ -22,9 +22,10 @@ from .problem import Rules
 from .response import check_classes
 from .textbook_fit import cross_validate, solve
 from .textbook_result import Method, Penalised
+from .updating import kept_arguments, rereadable, updated_request
 
 _RIDGE = Method("ridge", GAUSSIAN, "RSS + lambda * sum(b^2)", None, "lambda_")
-_RIDGE_TOWARD = _RIDGE._replace(objective="RSS + lambda * sum((b - toward)^2)")
+_TOWARD_OBJECTIVE = "RSS + lambda * sum((b - toward)^2)"
 _LASSO = Method("lasso", GAUSSIAN, "RSS + lambda * sum(|b|)", "lambda_", None)
 _ELASTIC_NET = Method(
     "elastic_net", GAUSSIAN, "RSS + lambda1 * sum(|b|) + lambda2 * sum(b^2)", "lambda1", "lambda2"
@@ -58,7 +59,7 @@ def ridge(
     (Intercept)        disp          hp          wt
       34.242974   -0.014154   -0.028316   -2.092826
     """
-    return _fit(_RIDGE if toward is None else _RIDGE_TOWARD, locals())
+    return _called(_RIDGE, locals())
 
 
 @public
@@ -82,7 +83,7 @@ def lasso(
     (Intercept)         cyl        drat          wt
          33.191      -2.117       0.000       0.000
     """
-    return _fit(_LASSO, locals())
+    return _called(_LASSO, locals())
 
 
 @public
@@ -110,7 +111,7 @@ def elastic_net(
     Examination   Education
          0.0000     -0.5961
     """
-    return _fit(_ELASTIC_NET, locals())
+    return _called(_ELASTIC_NET, locals())
 
 
 @public
@@ -137,19 +138,42 @@ def logistic(
     (Intercept)          wt
          12.040      -4.024
     """
-    return _fit(_LOGISTIC, locals())
+    return _called(_LOGISTIC, locals())
 
 
-def _fit(method: Method, given: Mapping[str, Any]) -> Penalised:
+_FUNCTIONS: dict[Method, Callable[..., Penalised]] = {
+    _RIDGE: ridge,
+    _LASSO: lasso,
+    _ELASTIC_NET: elastic_net,
+    _LOGISTIC: logistic,
+}
+
+
+def update_penalised(model: Penalised, formula: Any, changes: Mapping[str, Any]) -> Penalised:
+    """The model of the running ``update``."""
+    method = next(method for method in _FUNCTIONS if method.name == model._method.name)
+    call, given, recipe = updated_request(
+        _FUNCTIONS[method], model.call, model._arguments, model._variables, formula, changes
+    )
+    assert recipe is not None
+    return _fit(method, call, given, recipe)
+
+
+def _called(method: Method, given: Mapping[str, Any]) -> Penalised:
     if is_frame(given["formula"]) or isinstance(given["formula"], np.ndarray):
         raise InputTypeError(
             f'{method.name}() takes a formula and its data, such as ("y ~ .", data). For a matrix '
             "`x` and a response `y`, use glmnet()."
         )
-    call = record_call(method.name)
-    first, second = _read_penalties(method, given)
     row_arguments = {name: given[name] for name in ("weights", "subset", "na_action", "contrasts")}
     recipe = make_recipe(given["formula"], given["data"], **row_arguments)
+    return _fit(method, record_call(method.name), rereadable(given), recipe)
+
+
+def _fit(method: Method, call: Call, given: Mapping[str, Any], recipe: Recipe) -> Penalised:
+    if given.get("toward") is not None:
+        method = method._replace(objective=_TOWARD_OBJECTIVE)
+    first, second = _read_penalties(method, given)
     inputs = formula_inputs(recipe, method.family, drop_unused=True)
     check_classes(inputs.response, slice(None), 1)
     rules = _read_rules(inputs, given)
@@ -185,6 +209,7 @@ def _fit(method: Method, given: Mapping[str, Any]) -> Penalised:
     return Penalised(
         *(call, method, inputs.variables, response, compressed, rules),
         *(np.array([first, second]), units, path, toward, is_path, validation),
+        kept_arguments(given, inputs, sample),
     )
 
 

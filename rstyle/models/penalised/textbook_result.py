@@ -1,5 +1,6 @@
 """The result of `ridge`, `lasso`, `elastic_net` and `logistic`."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -32,6 +33,7 @@ from .textbook_fit import Validation, effective_df, null_deviance
 from .textbook_summary import PenalisedSummary
 from .textbook_text import Heading, fit_text, outline_text
 lazy from . import plot
+lazy from .textbook import update_penalised
 
 _SYMBOLS = {"lambda": "λ", "lambda1": "λ₁", "lambda2": "λ₂", "gamma": "γ"}
 
@@ -76,6 +78,7 @@ class Penalised(Printable):
     _toward: Floats
     _is_path: bool
     _validation: Validation | None
+    _arguments: Mapping[str, Any]
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name not in self._method.arguments:
@@ -189,6 +192,16 @@ class Penalised(Printable):
         if not self._is_path:
             return pd.Series(factors[0], index=rows.labels)
         return pd.DataFrame(dict(enumerate(factors)), rows.labels).set_axis(self._labels, axis=1)
+
+    @public
+    def update(self, formula: Any = None, **changes: Any) -> Penalised:
+        """Fit again with a new formula, where a dot is the old side, or with other arguments.
+
+        >>> mtcars = data("mtcars")
+        >>> update(ridge("mpg ~ wt", mtcars, lambda_=5), ". ~ . + hp", lambda_=2).call
+        ridge(formula = mpg ~ wt + hp, data = mtcars, lambda = 2)
+        """
+        return update_penalised(self, formula, changes)
 
     def fitted(self) -> Any:
         """The fitted values; for `logistic`, the probabilities of the second level."""

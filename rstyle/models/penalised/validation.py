@@ -1,19 +1,24 @@
 """`cv_glmnet`: from its arguments to its result."""
 
 import inspect
+from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
-from typing import Any
+from copy import deepcopy
+from functools import cache, partial, update_wrapper
+from typing import Any, cast
 
 from ...core.checks import check_choice, check_flag
 from ...core.errors import InputError
 from ...core.executors import check_executor
 from ...core.public import public, unknown_argument
 from ...formula.call import Call
+from ...formula.recipe import Recipe
 from .arguments import read_job
 from .arrays import GAUSSIAN
 from .folds import choose_folds, validation_curve
 from .measures import MEASURES, choose_measure
 from .model import glmnet, make_glmnet, recorded
+from .updating import rereadable, updated_request
 from .validation_fit import fit_folds, matched
 from .validation_result import CvGlmnet
 
@@ -59,27 +64,48 @@ def cv_glmnet(
     min 0.6648    23   7.950 2.337       4
     1se 1.3993    15   9.843 3.213       3
     """
+    named = {name: value for name, value in locals().items() if name != "arguments"}
     for name in sorted(arguments.keys() - _GLMNET_DEFAULTS.keys()):
         raise unknown_argument("cv_glmnet", name, frozenset([*_GLMNET_DEFAULTS, *_OWN]))
-    type_measure = check_choice("type_measure", type_measure, _ALL_MEASURES)
-    by_fraction = check_choice("alignment", alignment, ("lambda", "fraction")) == "fraction"
-    grouped, keep = check_flag("grouped", grouped), check_flag("keep", keep)
-    check_flag("parallel", parallel)
-    executor = check_executor(executor)
-    given = {
-        "x": x,
-        "y": y,
-        "weights": weights,
-        "offset": offset,
-        "lambda_": lambda_,
-        "trace_it": trace_it,
-    }
-    job = read_job(_GLMNET_DEFAULTS | given | arguments)
+    return _validate(None, rereadable(_GLMNET_DEFAULTS | arguments | named), None)
+
+
+def update_cv_glmnet(model: CvGlmnet, formula: Any, changes: Mapping[str, Any]) -> CvGlmnet:
+    """The result of the running ``update``."""
+    fit = model.glmnet_fit
+    kept = {**fit._arguments, **model._arguments}
+    return _validate(
+        *updated_request(_spelt_out(), model.call, kept, fit._variables, formula, changes)
+    )
+
+
+@cache
+def _spelt_out() -> Callable[..., CvGlmnet]:
+    """`cv_glmnet`, with a signature that lists the arguments that it passes on."""
+    parameters = inspect.signature(glmnet).parameters | inspect.signature(cv_glmnet).parameters
+    listed = [
+        p.replace(kind=p.KEYWORD_ONLY) for p in parameters.values() if p.kind != p.VAR_KEYWORD
+    ]
+    function: Any = update_wrapper(partial(cv_glmnet), cv_glmnet)
+    function.__signature__ = inspect.Signature(listed)
+    return cast(Callable[..., CvGlmnet], function)
+
+
+def _validate(call: Call | None, given: Mapping[str, Any], recipe: Recipe | None) -> CvGlmnet:
+    """Without a `call`, it is the running one."""
+    type_measure = check_choice("type_measure", given["type_measure"], _ALL_MEASURES)
+    by_fraction = (
+        check_choice("alignment", given["alignment"], ("lambda", "fraction")) == "fraction"
+    )
+    grouped, keep = check_flag("grouped", given["grouped"]), check_flag("keep", given["keep"])
+    check_flag("parallel", given["parallel"])
+    executor = check_executor(given["executor"])
+    job = read_job(given, recipe)
     inputs, sample, plan = job
     if plan.length < 2:
         raise InputError("Cross-validation needs more than one value of λ to choose from.")
-    call = recorded("cv.glmnet", job)
-    folds = choose_folds(inputs, nfolds, foldid, 2)
+    call = call or recorded("cv.glmnet", job)
+    folds = choose_folds(inputs, given["nfolds"], given["foldid"], 2)
     measure, grouped = choose_measure(
         type_measure, grouped, sample.family, len(folds.of_row) / len(folds.names)
     )
@@ -97,11 +123,14 @@ def cv_glmnet(
     )
     own = {name.replace("_", ".") for name in _OWN}
     inner = Call("glmnet", tuple(pair for pair in call.arguments if pair[0] not in own))
-    model = make_glmnet(inner, job, compressed, whole)
+    model = make_glmnet(
+        inner, {name: given[name] for name in _GLMNET_DEFAULTS}, job, compressed, whole
+    )
     preval = None
     if curve.links is not None:
         if sample.family == GAUSSIAN:
             curve.links[:, :, 0] += (inputs.response.y - sample.y).T  # Its centre and offset.
         preval = model._by_row(curve.links, inputs.labels, model._step_labels)
     title = MEASURES[sample.family][measure]
-    return CvGlmnet(call, model, preval, measure, title, curve._replace(links=None), folds)
+    kept = {name: deepcopy(given[name]) for name in _OWN if name != "executor"} | {"executor": None}
+    return CvGlmnet(call, model, preval, measure, title, curve._replace(links=None), folds, kept)

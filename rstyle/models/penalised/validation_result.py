@@ -1,5 +1,6 @@
 """The result of `cv_glmnet`."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from . import tables, text
 from .folds import Curve, Folds
 from .result import Glmnet
 lazy from .plot import Titles, glmnet_validation
+lazy from .validation import update_cv_glmnet
 
 
 @record
@@ -30,6 +32,7 @@ class CvGlmnet(Printable):
     _title: str
     _curve: Curve
     _folds: Folds
+    _arguments: Mapping[str, Any]
 
     @property
     def lambda_(self) -> Floats:
@@ -112,6 +115,11 @@ class CvGlmnet(Printable):
     def predict(self, newx: Any = None, s: Any = "lambda.1se", *more: Any, **arguments: Any) -> Any:
         """Predictions at "lambda.1se", "lambda.min" or any `s`, as in `glmnet`'s `predict`."""
         return self.glmnet_fit.predict(newx, self._penalty(s), *more, **arguments)
+
+    @public
+    def update(self, formula: Any = None, **changes: Any) -> CvGlmnet:
+        """Cross-validate again, as in `glmnet`'s `update`. Without `foldid`, the folds are new."""
+        return update_cv_glmnet(self, formula, changes)
 
     def format(self, digits: int | None = None) -> str:
         """R's printout."""
