@@ -47,9 +47,7 @@ def read_job(given: Mapping[str, Any], recipe: Recipe | None = None) -> Job:
 def sample_of(inputs: Inputs, family: int, rules: Rules) -> Sample:
     """The solvers' own copy of the data."""
     y, weights, *_ = inputs.response
-    return make_sample(
-        family, inputs.x, y, weights, inputs.offset, rules.intercept == "free", inputs.room
-    )
+    return make_sample(family, inputs.x, y, weights, inputs.offset, rules.intercept == "free")
 
 
 def _read_inputs(given: Mapping[str, Any], family: int, recipe: Recipe | None) -> Inputs:

@@ -1,6 +1,7 @@
 """Reading the training data, as a matrix or through a formula, and new rows to predict."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,8 +19,8 @@ from ...formula.recipe import Recipe
 from ...frames.columns import as_variable, is_frame
 from ...frames.labels import common_index, index_of
 from ...frames.matrices import check_cells, read_matrix, read_new_matrix
-from .arrays import aligned
 from .response import Response, read_response
+from .sample import Unstored
 
 
 class NewRows(NamedTuple):
@@ -104,17 +105,13 @@ def _is_one_row(x: Any) -> bool:
 
 
 class Inputs(NamedTuple):
-    """Checked training data. It may share memory with the user's.
-
-    A formula's `x` is all but the first column of `room`, where `make_sample` will centre it.
-    """
+    """Checked training data. It may share memory with the user's. A formula's `x` is `Unstored`."""
 
     x: Any
     response: Response
     offset: Floats | None
     variables: Variables
     labels: pd.Index | None
-    room: Floats | None = None
 
 
 def matrix_inputs(x: Any, y: Any, family: int, weights: Any, offset: Any) -> Inputs:
@@ -164,9 +161,14 @@ def formula_inputs(recipe: Recipe, family: int, *, drop_unused: bool) -> Inputs:
         offset = _read_offset(offset, "offset", len(index), len(response.y))
     variables = Variables(names, len(names), offset is not None, design)
     design.encoding.check_memory(8.0 * len(index) * len(names))
-    room = aligned(len(names) + 1, len(index)).T
-    design.fill(room[:, 1 - first :])
-    return Inputs(room[:, 1:], response, offset, variables, index, room)
+    x = Unstored((len(index), len(names)), partial(_fill_after_ones, design))
+    return Inputs(x, response, offset, variables, index)
+
+
+def _fill_after_ones(design: Design, out: Floats, rows: Any) -> None:
+    if not design.encoding.intercept:
+        out[:, 0], out = 1, out[:, 1:]
+    design.fill(out, rows)
 
 
 def _read_offset(offset: object, name: str, rows: int, classes: int) -> Floats:

@@ -1,5 +1,6 @@
 """The training data as the solvers read it, shared by the full fit and by every fold."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
@@ -16,6 +17,8 @@ from ...core.threads import parallel_map, serial_blas, spans
 from .arrays import GAUSSIAN, aligned
 
 _BLOCK_CELLS = 1 << 18
+_PRODUCT_CELLS = 1 << 19
+_CENTRING_ROWS = 512
 _LARGEST = 1e100
 _WORTH_COMPRESSING = 50_000
 _WIDEST_COMPRESSED = 2000
@@ -24,10 +27,31 @@ _ALIASED, _TRUSTED = 1e-13, 1e-7
 
 
 @record
+class Unstored:
+    """A matrix that is made on request: ``fill(out, rows)`` writes a one and then each row."""
+
+    shape: tuple[int, int]
+    fill: Callable[[Floats, Any], object]
+
+    def take(self, rows: Any, count: int) -> Floats:
+        """The `count` rows that `rows` picks, after a column of ones."""
+        self.fill(out := np.empty((count, self.shape[1] + 1), order="F"), rows)
+        return out
+
+    def times(self, coefficients: Floats) -> Floats:
+        """The product with coefficients, of which the first is the intercept."""
+        blocks = spans(self.shape[0], max(1024, _BLOCK_CELLS // len(coefficients)))
+        return np.concatenate(
+            [*parallel_map(lambda b: self.take(b, b.stop - b.start) @ coefficients, blocks)]
+        )
+
+
+@record
 class Sample:
     """`x` is in Fortran order or CSC. Column 0 is the intercept's; the rest lack their `centres`.
 
     `y` and `offset` are (classes, rows). A Gaussian `y` lacks its offset and `y_centre`.
+    A compressible `x` may be `Unstored`, and so not yet centred; `without` never gives such a one.
     """
 
     family: int
@@ -43,17 +67,13 @@ class Sample:
         """Whether `x` is an array."""
         return isinstance(self.x, np.ndarray)
 
-    @property
-    def is_compressible(self) -> bool:
-        """Whether a few rows with the same cross-products give the same fits much sooner."""
-        rows, width = self.x.shape
-        return (
-            self.family == GAUSSIAN
-            and self.is_dense
-            and 2 * width < rows
-            and width <= _WIDEST_COMPRESSED
-            and rows * width > _WORTH_COMPRESSING
-        )
+    def stored(self) -> Sample:
+        """The sample with all of `x` in memory."""
+        if not isinstance(self.x, Unstored):
+            return self
+        room = _room(*self.x.shape)
+        self.x.fill(room, slice(None))
+        return replace(self, x=_centred_copy(room[:, 1:], self.centres[1:], room))
 
     @cached_property
     def cross_products(self) -> Floats:
@@ -61,24 +81,32 @@ class Sample:
         return self._cross_products(np.arange(len(self.weights)))
 
     def _cross_products(self, rows: Any) -> Floats:
-        width = self.x.shape[1] + 1
+        width, is_weighted = len(self.centres) + 1, (self.weights != 1).any()
 
+        @np.errstate(over="ignore", invalid="ignore")
         def part(span: slice) -> Floats:
             chosen = span if len(rows) == len(self.weights) else rows[span]
-            root = np.sqrt(self.weights[chosen])
-            block = np.empty((width, len(root)))
-            np.multiply(self.x.T[:, chosen], root, out=block[:-1])
-            np.multiply(self.y[0, chosen], root, out=block[-1])
-            return block @ block.T
+            block = np.empty((width, span.stop - span.start))
+            if isinstance(self.x, Unstored):
+                self.x.fill(block[:-1].T, chosen)
+                block[:-1] -= self.centres[:, None]
+            else:
+                block[:-1] = self.x.T[:, chosen]
+            block[-1] = self.y[0, chosen]
+            if is_weighted:
+                block *= np.sqrt(self.weights[chosen])
+            return np.asarray(np.dot(block, block.T))  # With `@`, a small result keeps the GIL.
 
-        blocks = spans(len(rows), max(1024, _BLOCK_CELLS // width))
+        blocks = spans(len(rows), max(1024, _PRODUCT_CELLS // width))
         return sum(parallel_map(part, blocks), np.zeros((width, width)))
 
     def without(self, held_out: Bools | None) -> Sample:
         """The sample to fit when some rows, or none, are held out; compressed where that pays."""
         kept = self if held_out is None else replace(self, weights=self.weights * ~held_out)
-        if not self.is_compressible:
+        if not _is_compressible(self.family, self.x):
             return kept
+        if isinstance(self.x, Unstored) and not self.cross_products.max() < _LARGEST**2:
+            return self.stored().without(held_out)  # That names the value which is too large.
         products = self.cross_products
         if held_out is not None:
             products = products - self._cross_products(np.flatnonzero(held_out))
@@ -86,13 +114,25 @@ class Sample:
                 products = self._cross_products(np.flatnonzero(~held_out))  # Digits were lost.
         root = _square_root(products)
         if root is None:
-            return kept
+            return kept.stored()
         rows = len(root)
         # Callers divide by the total weight, which must stay what it was.
         weights = np.full(rows, kept.weights.sum() / rows)
         root /= np.sqrt(weights[0])
         x, y = np.asfortranarray(root[:, :-1]), root[:, -1].reshape(1, -1).copy()
         return replace(self, x=x, y=y, weights=weights, offset=np.zeros((1, rows)))
+
+
+def _is_compressible(family: int, x: Any) -> bool:
+    """Whether a few rows with the same cross-products give the same fits much sooner."""
+    rows, width = x.shape[0], x.shape[1] + isinstance(x, Unstored)
+    return (
+        family == GAUSSIAN
+        and isinstance(x, np.ndarray | Unstored)
+        and 2 * width < rows
+        and width <= _WIDEST_COMPRESSED
+        and rows * width > _WORTH_COMPRESSING
+    )
 
 
 @serial_blas()
@@ -123,12 +163,8 @@ def make_sample(
     weights: Floats | None,
     offset: Floats | None,
     centre: bool,
-    room: Floats | None = None,
 ) -> Sample:
-    """Copy the data, into `room` if there is one.
-
-    `centre` says that a free intercept will absorb any shift of the columns.
-    """
+    """Copy the data. `centre` says that a free intercept will absorb any shift of the columns."""
     rows, columns = x.shape
     weights = np.ones(rows) if weights is None else np.array(weights, dtype=float)
     y = np.array(y, dtype=float, order="C", ndmin=2)
@@ -141,10 +177,15 @@ def make_sample(
         y_centre = float(y[0] @ weights / weights.sum()) if centre else 0.0
         y -= y_centre
     centres = np.zeros(columns + 1)
-    if isinstance(x, np.ndarray):
-        if room is None:
-            check_memory(8.0 * rows * columns, f"A copy of {rows:,} rows of {columns:,} columns")
-            room = aligned(columns + 1, rows).T
+    if isinstance(x, Unstored) and _is_compressible(family, x):
+        matrix: Any = x
+        if centre:
+            centres[1:] = _rough_means(x, weights)
+    elif isinstance(x, np.ndarray | Unstored):
+        room = _room(rows, columns)
+        if isinstance(x, Unstored):
+            x.fill(room, slice(None))
+            x = room[:, 1:]
         if centre:
             centres[1:] = weights @ x / weights.sum()
         matrix = _centred_copy(x, centres[1:], room)
@@ -152,6 +193,20 @@ def make_sample(
         _check_size(x.data, "A predictor")
         matrix = _with_ones(x)
     return Sample(family, matrix, y, weights, offset, centres, y_centre)
+
+
+def _rough_means(x: Unstored, weights: Floats) -> Floats:
+    """The means of rows at even steps of weight, which are near enough to keep every digit."""
+    totals = weights.cumsum()
+    rows = totals.searchsorted((np.arange(_CENTRING_ROWS) + 0.5) * (totals[-1] / _CENTRING_ROWS))
+    some = x.take(rows, _CENTRING_ROWS)
+    _check_size(some, "A predictor")
+    return np.asarray(some[:, 1:].mean(axis=0))
+
+
+def _room(rows: int, columns: int) -> Floats:
+    check_memory(8.0 * rows * columns, f"A copy of {rows:,} rows of {columns:,} columns")
+    return aligned(columns + 1, rows).T
 
 
 def _centred_copy(x: Floats, centres: Floats, matrix: Floats) -> Floats:

@@ -180,9 +180,11 @@ def _fit(method: Method, call: Call, given: Mapping[str, Any], recipe: Recipe) -
     toward = _read_toward(given.get("toward"), inputs, rules)
     shifted = inputs
     if toward.any():  # β − ξ is a plain ridge fit to what ξ leaves of the response.
-        guess = (toward[0] + inputs.x @ toward[1:])[None]
+        guess = inputs.x.times(toward)[None]
         shifted = inputs._replace(offset=guess if inputs.offset is None else guess + inputs.offset)
     sample = sample_of(shifted, method.family, rules)
+    if first is None or second is None:  # Each fold reads its own rows.
+        sample = sample.stored()
     weight = float(sample.weights.sum())
     units = (2 * weight, weight) if method.family == GAUSSIAN else (1.0, 0.5)
 

@@ -101,7 +101,7 @@ def _validate(call: Call | None, given: Mapping[str, Any], recipe: Recipe | None
     check_flag("parallel", given["parallel"])
     executor = check_executor(given["executor"])
     job = read_job(given, recipe)
-    inputs, sample, plan = job
+    inputs, sample, plan = job.inputs, job.sample.stored(), job.plan
     if plan.length < 2:
         raise InputError("Cross-validation needs more than one value of λ to choose from.")
     call = call or recorded("cv.glmnet", job)

@@ -1,6 +1,7 @@
 """The textbook penalties against hand calculations, and the plots of every penalised model."""
 
 import pickle
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -194,3 +195,43 @@ def test_the_risk_of_a_tall_design_is_that_of_its_triangular_factor(noise):
     arguments = np.arange(10), 2, [0, 1, 1e4]
     tall, square = bias_variance(x, *arguments), bias_variance(np.linalg.qr(x, "r"), *arguments)
     assert_allclose(tall.tidy(), square.tidy(), rtol=1e-9)
+
+
+def tall_frame():
+    """Enough rows to be read in blocks; `t` is sorted, and far from zero."""
+    rng = np.random.default_rng(3)
+    d = {"t": 1e9 + np.arange(30_000.0), "u": rng.normal(size=30_000), "k": np.full(30_000, 0.1)}
+    d["g"] = rng.choice(list("abcdefghijklmnopqrst"), 30_000)
+    d["w"] = rng.exponential(size=30_000) * (d["t"] > 1e9 + 29_000)
+    d["y"] = d["t"] % 1e9 / 100 + d["u"] + (d["g"] == "c") + rng.normal(size=30_000)
+    return d
+
+
+@pytest.mark.parametrize("weights", [None, "w"])
+@pytest.mark.parametrize("terms", ["t + u + g", "u + g - 1", "u + g + I(u + w / 1e4)"])
+def test_a_tall_design_without_a_penalty_is_least_squares(terms, weights):
+    d = tall_frame()
+    expected = fitted(lm(f"y ~ {terms}", d, weights=weights))
+    fit = ridge(f"y ~ {terms} + offset(k)", d, 0, toward=0.5, weights=weights)
+    assert_allclose(fitted(fit), expected, atol=1e-6)
+
+
+def test_a_tall_design_drops_a_constant_and_refuses_a_huge_value():
+    d = tall_frame()
+    assert coef(lasso("y ~ t + k + g", d, 1))["k"] == 0
+    d["u"][1] = 1e200
+    with pytest.raises(RStyleError, match="too large to square"):
+        lasso("y ~ u + g", d, 1)
+
+
+def test_a_tall_design_is_not_stored():
+    rng = np.random.default_rng(4)
+    d = {"y": rng.normal(size=400_000), "g": rng.integers(0, 100, 400_000)}
+    tracemalloc.start()
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("RSTYLE_NUM_THREADS", "1")
+            ridge("y ~ factor(g)", d, 1)
+        assert tracemalloc.get_traced_memory()[1] < 8 * 400_000 * 100 / 4
+    finally:
+        tracemalloc.stop()
