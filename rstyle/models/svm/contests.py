@@ -1,4 +1,7 @@
-"""Two-class problems on the rows of a sample, laid end to end and solved in groups."""
+"""Two-class problems on the rows of a sample, laid end to end and solved in groups.
+
+A machine without classes has a single contest, in which every row has the sign +1.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -8,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.arithmetic import Floats, Ints
-from .dual import Solution, needs_single_runs, separate
+from ...core.arithmetic import Bools, Floats, Ints
+from .dual import Solution, enclose, needs_single_runs, regress, separate
 from .settings import Settings
 from .watch import Watch
 
@@ -41,6 +44,11 @@ class Contests(NamedTuple):
     def sizes(self) -> Ints:
         """How many rows each has."""
         return self.edges[1:] - self.edges[:-1]
+
+    @property
+    def owners(self) -> Ints:
+        """Which contest each of `rows` is in."""
+        return np.arange(len(self.edges) - 1).repeat(self.sizes)
 
     def groups(self, room: int) -> list[Contests]:
         """Neighbours with at most `room` rows between them, or else one alone."""
@@ -78,6 +86,12 @@ def pairs_of(classes: int) -> Ints:
     return np.array([*combinations(range(classes), 2)], dtype=int).reshape(-1, 2).T
 
 
+@lru_cache(maxsize=4)
+def contests_of(classes: int) -> Ints:
+    """For each class, the classifiers that set it against each of the others in turn."""
+    return pairs_of(classes).T.argsort(axis=None, kind="stable").reshape(classes, -1) // 2
+
+
 def make_contests(members: list[Ints], multiclass: str) -> Contests:
     """Each class against each other, or against all the rest. There must be two or more."""
     if multiclass == "ova":
@@ -96,18 +110,58 @@ def make_contests(members: list[Ints], multiclass: str) -> Contests:
 def solve_contests(
     sample: Sample, contests: Contests, batch: Sequence[Settings], watch: Watch
 ) -> Solution:
-    """Train each classifier. As in LIBSVM, the solver takes its first row's sign as positive."""
-    flips = contests.signs[contests.edges[:-1]]
-    row_flips = flips.repeat(contests.sizes)
+    """Train each contest's machine, under each of the settings."""
 
     def solve(group: Contests) -> Solution:
-        x, weights = sample.x[group.rows], sample.class_weights[sample.y[group.rows]]
-        return separate(x, group.signs, weights, group.edges, batch, watch)
+        x, y = sample.x.take(group.rows, axis=0), sample.y[group.rows]
+        if batch[0].is_regression:
+            return regress(x, y, group.edges, batch, watch)
+        if not batch[0].has_classes:
+            return enclose(x, group.edges, batch, watch)
+        return separate(x, group.signs, sample.class_weights[y], group.edges, batch, watch)
 
     room = min(_GROUP_ROWS, _GROUP_CELLS // (sample.x.shape[1] + 6 * len(batch)))
-    flipped = Contests(contests.rows, row_flips * contests.signs, contests.edges)
-    groups = flipped.groups(0 if needs_single_runs(batch) else room)
-    *parts, converged = zip(*watch.each(solve, groups, sample.x, batch[0].kernel), strict=True)
+    groups = contests.groups(0 if needs_single_runs(batch) else room)
+    solutions = watch.each(solve, groups, sample.x, batch[0].kernel)
+    if len(solutions) == 1:
+        return solutions[0]
+    *parts, converged = zip(*solutions, strict=True)
     coefficients, rho, iterations = (np.concatenate(part, axis=1) for part in parts)
-    # Adding 0.0 leaves no negative zero.
-    return Solution(coefficients * row_flips + 0.0, rho * flips, iterations, all(converged))
+    return Solution(coefficients, rho, iterations, all(converged))
+
+
+def solve_folds(
+    sample: Sample,
+    contests: Contests,
+    kept: Bools,
+    settings: Settings,
+    watch: Watch,
+    *,
+    positive_first: bool,
+) -> Solution:
+    """Train each contest once for each row of `kept`, which says which of its rows to use.
+
+    The results have a row for each fold. The solver's path depends on which class comes first: the
+    one of sign +1 if `positive_first`, and otherwise the one that is earlier in the sample.
+    """
+    shape = len(kept), len(contests.edges) - 1
+    fold, entry = kept.nonzero()
+    rows, job = contests.rows[entry], shape[1] * fold + contests.owners[entry]
+    side = 2 * job + (contests.signs[entry] < 0)
+    positives, negatives = np.bincount(side, minlength=2 * shape[0] * shape[1]).reshape(-1, 2).T
+    # A fold that is left with one class needs no training: it gives that class's sign.
+    is_trained = positives * negatives > 0 if settings.has_classes else positives > 0
+    rho, coefficients = np.sign(negatives - positives, dtype=float), np.zeros(kept.shape)
+    iterations, converged = np.zeros(len(rho), dtype=int), True
+    if not positive_first:
+        earliest = np.full(2 * len(rho), len(sample.x))
+        np.minimum.at(earliest, side, rows)
+        side ^= (earliest[1::2] < earliest[::2])[job]
+    order = side.argsort(kind="stable")
+    if len(order := order[is_trained[job]]):
+        entry, edges = entry[order], edges_of((positives + negatives)[is_trained])
+        jobs = Contests(rows[order], contests.signs[entry], edges)
+        found = solve_contests(sample, jobs, [settings], watch)
+        coefficients[fold[order], entry], rho[is_trained] = found.coefficients[0], found.rho[0]
+        iterations[is_trained], converged = found.iterations[0], found.converged
+    return Solution(coefficients, rho.reshape(shape), iterations.reshape(shape), converged)

@@ -50,16 +50,34 @@ class Solution(NamedTuple):
 
 
 def needs_single_runs(batch: Sequence[Settings]) -> bool:
-    """Whether `separate` must be given its classifiers one at a time."""
+    """Whether the runs must be solved one at a time."""
     return batch[0].kernel.function is not None or any(s.cost == math.inf for s in batch)
 
 
 def separate(
     x: Floats, signs: Floats, weights: Floats, edges: Ints, batch: Sequence[Settings], watch: Watch
 ) -> Solution:
-    """Tell each run's rows of sign +1 from those of −1. `weights` multiplies each row's cost."""
-    sizes = edges[1:] - edges[:-1]
-    cache = _cache(x, int(sizes.max()), batch, watch)
+    """Tell each run's rows of sign +1 from those of −1. `weights` multiplies each row's cost.
+
+    As in LIBSVM, the solver takes the sign of a run's first row as positive.
+    """
+    flips = signs[edges[:-1]]
+    row_flips, cache = flips.repeat(edges[1:] - edges[:-1]), _cache(x, edges, batch, watch)
+    coefficients, rho, iterations, converged = _separate(
+        cache, row_flips * signs, weights, edges, batch, watch
+    )
+    # Adding 0.0 leaves no negative zero.
+    return Solution(coefficients * row_flips + 0.0, rho * flips, iterations, converged)
+
+
+def _separate(
+    cache: RowCache,
+    signs: Floats,
+    weights: Floats,
+    edges: Ints,
+    batch: Sequence[Settings],
+    watch: Watch,
+) -> Solution:
     if batch[0].type == "C-classification":
         costs = np.array([[settings.cost] for settings in batch]) * weights
         problems = _problems(signs[None], costs, signs)
@@ -74,6 +92,7 @@ def separate(
             total = np.abs(brief.coefficients[k]).sum() if brief else 0
             _check_separable(cache, signs, 2 / total if total else 0, batch[k], watch)
         return brief or _solve(cache, problems, edges, batch, 1, watch)[0]
+    sizes = edges[1:] - edges[:-1]
     totals = np.array([[settings.nu] for settings in batch]) * sizes / 2
     solution, margin = _nu_separate(cache, signs, edges, totals, batch, watch)
     with np.errstate(all="ignore"):  # An infeasible nu leaves no margin, and rho is then NaN.
@@ -82,31 +101,31 @@ def separate(
     return solution._replace(coefficients=np.nan_to_num(coefficients, posinf=0, neginf=0), rho=rho)
 
 
-def enclose(x: Floats, batch: Sequence[Settings], watch: Watch) -> Solution:
-    """Find the region that holds all but a share nu of the rows."""
+def enclose(x: Floats, edges: Ints, batch: Sequence[Settings], watch: Watch) -> Solution:
+    """Find the region that holds all but a share nu of each run's rows."""
     problems = _problems(np.ones((1, len(x))), np.ones((len(batch), 1)), 0.0)
-    totals = np.array([[settings.nu * len(x)] for settings in batch])
-    problems[:, BETA, 0] = _spread(totals, 1.0, len(x))
-    return _solve(_cache(x, len(x), batch, watch), problems, _one_run(x), batch, 1, watch)[0]
+    nus = np.array([[settings.nu] for settings in batch])
+    for start, stop in pairwise(edges.tolist()):
+        problems[:, BETA, 0, start:stop] = _spread(nus * (stop - start), 1.0, stop - start)
+    return _solve(_cache(x, edges, batch, watch), problems, edges, batch, 1, watch)[0]
 
 
-def regress(x: Floats, y: Floats, batch: Sequence[Settings], watch: Watch) -> Solution:
-    """Fit a tube. Each row has one variable for lying above it and one for lying below."""
+def regress(x: Floats, y: Floats, edges: Ints, batch: Sequence[Settings], watch: Watch) -> Solution:
+    """Fit a tube to each run. A row has one variable for lying above it and one for lying below."""
     signs = np.array([[1.0], [-1.0]]).repeat(len(x), axis=1)
     costs, nus, epsilons = np.array([[[s.cost], [s.nu], [s.epsilon]] for s in batch]).swapaxes(0, 1)
     if batch[0].type == "eps-regression":
         problems, groups = _problems(signs, costs, y - signs * epsilons[:, None]), 1
     else:
         problems, groups = _problems(signs, costs, y), 2
-        problems[:, BETA] = signs * _spread(costs * nus * len(x) / 2, costs, len(x))[:, None]
-    return _solve(_cache(x, len(x), batch, watch), problems, _one_run(x), batch, groups, watch)[0]
+        for start, stop in pairwise(edges.tolist()):
+            shares = _spread(costs * nus * (stop - start) / 2, costs, stop - start)
+            problems[:, BETA, :, start:stop] = signs[:, :1] * shares[:, None]
+    return _solve(_cache(x, edges, batch, watch), problems, edges, batch, groups, watch)[0]
 
 
-def _one_run(rows: Floats) -> Ints:
-    return np.array([0, len(rows)])
-
-
-def _cache(x: Floats, longest: int, batch: Sequence[Settings], watch: Watch) -> RowCache:
+def _cache(x: Floats, edges: Ints, batch: Sequence[Settings], watch: Watch) -> RowCache:
+    longest = max(stop - start for start, stop in pairwise(edges.tolist()))
     kernels, room = [s.kernel for s in batch], batch[0].cachesize * 2**20 / watch.workers
     with np.errstate(over="ignore"):
         cache = make_cache(x, longest, kernels, room, watch.check)
@@ -170,7 +189,7 @@ def _check_separable(
     for tolerance in (1e-3, 1e-5, 1e-7):
         trial = replace(settings, tolerance=tolerance * size)
         solution, margin = _nu_separate(
-            cache, signs, _one_run(signs), np.ones((1, 1)), [trial], watch, limit
+            cache, signs, np.array([0, len(signs)]), np.ones((1, 1)), [trial], watch, limit
         )
         if not solution.converged:
             break

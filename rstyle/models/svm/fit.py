@@ -1,20 +1,29 @@
 """Training on scaled arrays, for any type and number of classes, and predicting from the result."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.arithmetic import Floats, Ints
+from ...core.arithmetic import Bools, Floats, Ints
 from ...core.errors import InputError
 from ...core.memory import check_memory
 from ...core.records import record
 from ...core.threads import spans
-from .contests import Sample, class_rows, make_contests, pairs_of, solve_contests
-from .dual import Solution, enclose, regress
+from .contests import (
+    Contests,
+    Sample,
+    class_rows,
+    contests_of,
+    make_contests,
+    pairs_of,
+    solve_contests,
+    solve_folds,
+)
+from .dual import Solution
 from .settings import Settings
 from .watch import Watch
 
@@ -58,8 +67,8 @@ class Machine:
             return [(slice(None), slice(None), self.coefs)]
         edges = list(accumulate(self.counts, initial=0))
         parts = [
-            (rows, np.flatnonzero((self.pairs == k).any(axis=0)), self.coefs[:, rows])
-            for k, rows in enumerate(map(slice, edges, edges[1:], strict=False))
+            (slice(*ends), columns, self.coefs[:, slice(*ends)])
+            for ends, columns in zip(pairwise(edges), contests_of(len(self.classes)), strict=True)
         ]
         if self.rho.shape[1] > _FEW_CLASSIFIERS:
             return parts
@@ -87,13 +96,17 @@ class Machine:
         """What decision values predict: a level code, a scaled response, or True for inside."""
         if not self.batch[0].has_classes:
             return values[..., 0] if self.batch[0].is_regression else values[..., 0] > 0
+        return self.classes[self.winners(values)]
+
+    def winners(self, values: Floats) -> Ints:
+        """Which of `classes` the decision values choose. On a tie of votes it is the first."""
         if not self.is_pairwise:
-            return self.classes[values.argmax(axis=-1)]
+            return values.argmax(axis=-1)
         if len(self.classes) == 2:
-            return np.where(values[..., 0] > 0, self.classes[0], self.classes[1])
+            return np.where(values[..., 0] > 0, 0, 1)
         first, second = np.eye(len(self.classes), dtype=np.float32)[self.pairs]
         votes = (values > 0).astype(np.float32) @ (first - second) + second.sum(axis=0)
-        return self.classes[votes.argmax(axis=-1)]
+        return votes.argmax(axis=-1)
 
     def blocks(self, rows: int) -> list[slice]:
         """Runs of rows whose decision values take little memory. There is at least one."""
@@ -121,30 +134,41 @@ def check_nu(y: Ints, levels: Sequence[str], settings: Settings) -> None:
 
 def check_margins(machine: Machine) -> None:
     """Refuse a machine whose coefficients, which are divided by the margin, are not finite."""
-    for k in np.flatnonzero(~np.isfinite(machine.rho).all(axis=1)).tolist():
+    for k in (~np.isfinite(machine.rho)).nonzero()[0].tolist():
         raise InputError(
             f"`nu` is {machine.batch[k].nu:g}, which leaves no margin on these rows. "
             "Try another `nu` or kernel."
         )
 
 
-def train(sample: Sample, batch: Sequence[Settings], watch: Watch) -> Machine:
-    """Fit each of the settings. They may differ in kernel parameters, cost, nu and epsilon."""
-    if batch[0].has_classes:
-        return _train_classes(sample, batch, watch)
+def train(
+    sample: Sample, batch: Sequence[Settings], watch: Watch, folds: Bools | None = None
+) -> Machine:
+    """Fit each of the settings. They may differ in kernel parameters, cost, nu and epsilon.
 
-    def solve(_: int) -> Solution:
-        if batch[0].is_regression:
-            return regress(sample.x, sample.y, batch, watch)
-        return enclose(sample.x, batch, watch)
+    With `folds`, the settings are all the same, and each is fitted to the rows that its fold marks.
+    """
+    settings, count = batch[0], len(sample.x)
 
-    ((coefs, rho, iterations, converged),) = watch.each(solve, [0], sample.x, batch[0].kernel)
-    index = np.flatnonzero(coefs.any(axis=0))
+    def solve(contests: Contests) -> Solution:
+        if folds is None:
+            return solve_contests(sample, contests, batch, watch)
+        kept = folds.take(contests.rows, axis=1)
+        return solve_folds(sample, contests, kept, settings, watch, positive_first=False)
+
+    if settings.has_classes:
+        return _train_classes(sample, batch, solve)
+    coefs, rho, iterations, converged = solve(
+        Contests(np.arange(count), np.ones(count), np.array([0, count]))
+    )
+    (index,) = coefs.any(axis=0).nonzero()
     results = coefs[:, index, None], rho, iterations, converged
     return Machine(batch, np.empty(0, dtype=int), index, [], sample.x[index], *results)
 
 
-def _train_classes(sample: Sample, batch: Sequence[Settings], watch: Watch) -> Machine:
+def _train_classes(
+    sample: Sample, batch: Sequence[Settings], solve: Callable[[Contests], Solution]
+) -> Machine:
     classes, members = class_rows(sample.y)
     columns = len(classes) - (batch[0].multiclass == "ovo")
     check_memory(
@@ -155,11 +179,11 @@ def _train_classes(sample: Sample, batch: Sequence[Settings], watch: Watch) -> M
     coefs = np.zeros((len(batch), len(sample.x), columns))
     rho, converged = np.zeros((len(batch), columns)), True
     iterations: Ints = np.zeros(rho.shape, dtype=int)
-    if len(classes) > 1:  # A fold can have only one.
+    if len(classes) > 1:  # A split of a search can have only one.
         rows, signs, _ = contests = make_contests(members, batch[0].multiclass)
-        coefficients, rho, iterations, converged = solve_contests(sample, contests, batch, watch)
+        coefficients, rho, iterations, converged = solve(contests)
         if batch[0].multiclass == "ova":
-            column = np.arange(columns).repeat(contests.sizes)
+            column = contests.owners
         else:
             first, second = pairs_of(len(classes)).repeat(contests.sizes, axis=1)
             column = np.where(signs > 0, second - 1, first)
@@ -167,5 +191,5 @@ def _train_classes(sample: Sample, batch: Sequence[Settings], watch: Watch) -> M
     is_support: Any = coefs.any(axis=(0, 2))
     supports = [rows[is_support[rows]] for rows in members]
     index, counts = np.concatenate(supports), [len(rows) for rows in supports]
-    results = coefs[:, index], rho, iterations, converged
-    return Machine(batch, classes, index, counts, sample.x[index], *results)
+    results = coefs.take(index, axis=1), rho, iterations, converged
+    return Machine(batch, classes, index, counts, sample.x.take(index, axis=0), *results)

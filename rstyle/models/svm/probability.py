@@ -11,10 +11,10 @@ import numpy as np
 from scipy.special import expit
 
 from ...core.arithmetic import Floats
-from .contests import Contests, Sample, class_rows, edges_of, make_contests, solve_contests
+from .contests import Contests, Sample, class_rows, make_contests, solve_folds
 from .fit import Machine
 from .settings import Settings
-from .validation import fold_edges, held_out, shuffled
+from .validation import fold_at, held_out, shuffled
 from .watch import Watch
 lazy from .sigmoid_loops import fit_sigmoid
 
@@ -39,29 +39,16 @@ def _held_out_values(
     sample: Sample, contests: Contests, settings: Settings, watch: Watch
 ) -> Floats:
     """Each shuffled row's decision value from the fold of its contest that leaves it out."""
-    (rows, signs, edges), sizes = contests, contests.sizes
-    owner = np.arange(len(sizes)).repeat(sizes)
-    # Fold k starts at ⌊k n / 5⌋.
-    held_in = (_FOLDS * (np.arange(len(rows)) - edges[owner] + 1) - 1) // sizes[owner]
-    kept, fold = np.nonzero(held_in[:, None] != np.arange(_FOLDS))
-    job = _FOLDS * owner[kept] + fold
-    # A fold that is left with one class needs no training: it gives that class's sign.
-    counts, balance = np.bincount(job), np.bincount(job, signs[kept])
-    shifts, is_mixed = np.sign(balance), np.abs(balance) < counts
-    coefs = np.zeros((len(rows), _FOLDS))
-    if is_mixed.any():
-        order = np.argsort(2 * job + (signs[kept] < 0), kind="stable")
-        order = order[is_mixed[job[order]]]
-        kept, fold = kept[order], fold[order]
-        folds = Contests(rows[kept], signs[kept], edges_of(counts[is_mixed]))
-        solution = solve_contests(sample, folds, [settings], watch)
-        coefs[kept, fold], shifts[is_mixed] = solution.coefficients[0], -solution.rho[0]
-
-    sums = np.empty_like(coefs)
+    (rows, _, edges), owner, places = contests, contests.owners, np.arange(len(contests.rows))
+    held_in = fold_at(places - edges[owner], contests.sizes[owner], _FOLDS)
+    kept = held_in != np.arange(_FOLDS)[:, None]
+    solution = solve_folds(sample, contests, kept, settings, watch, positive_first=True)
+    coefs = solution.coefficients.T
+    sums, is_support = np.empty(coefs.shape), coefs.any(axis=1)
     for run in map(slice, edges, edges[1:], strict=False):
-        x, support = sample.x[rows[run]], coefs[run].any(axis=1)
+        x, support = sample.x[rows[run]], is_support[run]
         sums[run] = settings.kernel.times(x, x[support], coefs[run][support])
-    return sums[np.arange(len(rows)), held_in] + shifts[_FOLDS * owner + held_in]
+    return sums[places, held_in] - solution.rho[held_in, owner]
 
 
 def class_probabilities(machine: Machine, sigmoids: Floats, values: Floats) -> Floats:
@@ -104,6 +91,7 @@ def _couple(wins: Floats, machine: Machine) -> Floats:
 
 def laplace_scale(sample: Sample, settings: Settings, watch: Watch) -> float:
     """The mean size of cross-validated residuals, leaving out those past five deviations."""
-    order, parts = shuffled([0, len(sample.x)]), fold_edges(len(sample.x), _FOLDS)
-    sizes = np.abs(sample.y[order] - held_out(sample, settings, order, parts, watch))
+    sample = sample.take(shuffled([0, len(sample.x)]))
+    held_in = fold_at(np.arange(len(sample.x)), len(sample.x), _FOLDS)
+    sizes = np.abs(sample.y - held_out(sample, settings, held_in, watch))
     return float(sizes[sizes <= 5 * math.sqrt(2) * sizes.mean()].mean())
