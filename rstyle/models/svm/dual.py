@@ -33,7 +33,7 @@ from .workspace import (
 lazy from .loops import solve
 
 MOST_ITERATIONS = 10_000_000
-_BRIEF_TRY = 20_000
+_BRIEF_TRY = 20_000.0  # Steps over all the rows. Shrinking makes room for more.
 _LARGEST_SINGLE = float(np.finfo(np.float32).max)
 _OVERFLOW = (
     "The kernel's values are too large to fit with. Scale the data, or lower `gamma` or `degree`."
@@ -86,7 +86,9 @@ def _separate(
         # Where the margin is wide, a brief try ends sooner than the proof that it would. With an
         # indefinite kernel it could overflow.
         if hard and all(settings.kernel.is_definite for settings in batch):
-            tried = _solve(cache, problems, edges, batch, 1, watch, _BRIEF_TRY)[0]
+            tried = _solve(
+                cache, problems, edges, batch, 1, watch, most_work=_BRIEF_TRY * len(signs)
+            )[0]
             brief = tried if tried.converged else None
         for k in hard:
             total = np.abs(brief.coefficients[k]).sum() if brief else 0
@@ -127,8 +129,7 @@ def regress(x: Floats, y: Floats, edges: Ints, batch: Sequence[Settings], watch:
 def _cache(x: Floats, edges: Ints, batch: Sequence[Settings], watch: Watch) -> RowCache:
     longest = max(stop - start for start, stop in pairwise(edges.tolist()))
     kernels, room = [s.kernel for s in batch], batch[0].cachesize * 2**20 / watch.workers
-    with np.errstate(over="ignore"):
-        cache = make_cache(x, longest, kernels, room, watch.check)
+    cache = make_cache(x, longest, kernels, room, watch.check)
     if not np.isfinite(cache.squares).all():
         raise InputError(_OVERFLOW)
     return cache
@@ -209,16 +210,17 @@ def _solve(
     groups: int,
     watch: Watch,
     most_iterations: int | None = None,
+    most_work: float = math.inf,
 ) -> tuple[Solution, Floats]:
     count, longest, sides = len(batch), len(cache.slot_of), problems.shape[2]
-    kernels = np.array([kernel_numbers(settings.kernel) for settings in batch], dtype=float)
+    numbers = [kernel_numbers(settings.kernel) for settings in batch]
+    kernels = np.array(numbers, dtype=float)
     with np.errstate(over="ignore", invalid="ignore"):
         diagonals = kernel_diagonals(kernels, cache.squares)
     if not np.abs(diagonals).max() < _LARGEST_SINGLE:
         raise InputError(_OVERFLOW)
     problems[:, DIAGONAL] = diagonals[:, None]
-    fresh = np.ones(count, dtype=bool)
-    fresh[1:] = (kernels[1:] != kernels[:-1]).any(axis=1)
+    fresh = np.array([last != this for last, this in pairwise([None, *numbers])])
     coefficients = np.zeros((count, len(cache.squares)))
     levels = np.empty((count, len(edges) - 1, groups))
     iterations = np.empty(levels.shape[:2], dtype=np.int64)
@@ -234,6 +236,7 @@ def _solve(
         batch[0].tolerance,
         batch[0].shrinking,
         limit,
+        most_work,
         watch.signals,
         coefficients,
         levels,

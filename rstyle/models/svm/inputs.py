@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -158,8 +159,11 @@ def _scaled_terms(design: Design, wanted: Bools) -> Bools:
             f"`scale` has {len(wanted)} values, but the formula has {len(terms.terms)} terms."
         )
     factors = {terms.variable_names[i] for i in encoding.levels}
-    by_term = np.resize(wanted, len(terms.terms)) & [name not in factors for name in terms.labels]
-    return by_term[np.array(encoding.assign) - 1]
+    by_term = [
+        flag and name not in factors
+        for flag, name in zip(cycle(wanted), terms.labels, strict=False)
+    ]
+    return np.array([by_term[term - 1] for term in encoding.assign], dtype=bool)
 
 
 def _is_sparse(x: object) -> bool:

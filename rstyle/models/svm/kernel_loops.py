@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from ...core.compiling import INNER, inner
+from ...core.compiling import INNER, compiled, inner
 from .workspace import HAND, INVERSE_MULTIQUADRIC, POLYNOMIAL, RADIAL, SIGMOID, TICKS, RowCache
 
+_BAND = 64
 _ROUNDER = 1.5 * 2.0**52  # Adding it leaves the nearest integer in a double's low bits.
 _LOG2_E = 1 / math.log(2)
 _LN2_HIGH = 0.6931471803691238  # Its last 21 bits are zero, so its multiples are exact.
@@ -37,22 +38,40 @@ def _exp_parts(x: float) -> tuple[float, float]:
 
 
 @inner
-def _multiply(features: Any, start: int, row: int, nonzero: Any, products: Any) -> None:
-    """A row's products with its run, four features at a time. Its zeros would add nothing."""
+def _add_products(
+    features: Any, first: int, stop: int, start: int, row: int, nonzero: Any, products: Any
+) -> None:
+    """Add these features' terms to a row's products with its run, four at a time, but for zeros."""
     used = 0
-    for j in range(len(features)):
+    for j in range(first, stop):
         nonzero[used] = j
         used += features[j, start + row] != 0
     for j in range(used, used + 3):
         nonzero[j] = len(features) - 1
-    for k in range(len(products)):
-        products[k] = 0.0
     for j in range(0, used, 4):
         a, b = features[nonzero[j]][start:], features[nonzero[j + 1]][start:]
         c, d = features[nonzero[j + 2]][start:], features[nonzero[j + 3]][start:]
         own_a, own_b, own_c, own_d = a[row], b[row], c[row], d[row]
         for k in range(len(products)):
             products[k] = products[k] + own_a * a[k] + own_b * b[k] + own_c * c[k] + own_d * d[k]
+
+
+@compiled
+def fill_products(features: Any, first: int, stop: int, nonzero: Any, products: Any) -> None:
+    """Fill in these rows' products with the rows up to them, and the mirror image.
+
+    The rows take a band of features in turn, while it is in the processor's cache.
+    """
+    for row in range(first, stop):
+        for k in range(row + 1):
+            products[row, k] = 0.0
+    for band in range(0, len(features), _BAND):
+        end = min(band + _BAND, len(features))
+        for row in range(first, stop):
+            _add_products(features, band, end, np.int64(0), row, nonzero, products[row, : row + 1])
+    for k in range(stop):
+        for row in range(max(first, k), stop):
+            products[k, row] = products[row, k]
 
 
 @inner
@@ -81,7 +100,12 @@ def cached_row(cache: RowCache, kernel: Any, row: int) -> int:
     products = cache.products[row if kept else 0]
     if not cache.has_products[row]:
         cache.has_products[row] = kept
-        _multiply(cache.features, start, row, cache.nonzero, products[:count])
+        for k in range(count):
+            products[k] = 0.0
+        features = cache.features
+        _add_products(
+            features, np.int64(0), len(features), start, row, cache.nonzero, products[:count]
+        )
 
     kind, gamma, coef0, power, own = kernel[0], kernel[1], kernel[2], kernel[3], squares[row]
     if kind == RADIAL:

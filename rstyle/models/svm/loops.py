@@ -26,6 +26,7 @@ from .workspace import BETA, DIAGONAL, HAND, HIGH, LOW, SCORE, TARGET, RowCache,
 
 _RISE, _FALL = 1, 2  # Shifted two bits up for the second group.
 _FLAT = 1e-12  # The curvature that stands in for none.
+_STEP_WORK = 100  # What a step costs beside its passes over the active variables.
 _INF = np.inf
 _FAR = 1e300  # Stands in for infinity, which the compiler would turn into a branch.
 
@@ -188,6 +189,7 @@ def solve(
     tolerance: float,
     shrinking: bool,
     most_iterations: int,
+    most_work: float,
     signals: Any,
     coefficients: Any,
     levels: Any,
@@ -196,6 +198,7 @@ def solve(
     """Solve each problem on each run of rows. Neighbours with one kernel share the cached rows.
 
     Adds each row's β to `coefficients`, and fills in each group's level and the iteration counts.
+    A step's work is its active variables; past `most_work` the iterations count as used up.
     """
     table, source, all_moves, all_at_bound, gains, packed, packed_at = variables
     for task in range((len(edges) - 1) * len(problems)):
@@ -212,7 +215,7 @@ def solve(
         for k in range(size):
             moves[k] = _moves(table, k, groups)
         active: Any = np.int64(0)  # A plain 0 would have Numba compile the callees twice.
-        done = active
+        done = work = active
         countdown, used, row_i, row = period + 1, len(packed), packed, packed
         restore, shrink, near_end, in_order = True, False, False, size == rows
         tops = bottoms = (0.0, 0.0)
@@ -289,7 +292,8 @@ def solve(
                 if (table[BETA, k] == cost) != (old[side] == cost):
                     row = cache.rows[cached_row(cache, kernel, np.int64(source[k]))]
                     _add_row(at_bound, row, -cost if old[side] == cost else cost)
-            done += 1
+            work += active + _STEP_WORK
+            done = done + 1 if work < most_work else most_iterations
 
         for k in range(size):
             coefficients[number, start + source[k]] += table[BETA, k]

@@ -5,8 +5,6 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from ...core.checks import check_flag
 from ...core.errors import InputError, InputTypeError, warn
 from ...core.names import r_spelling
@@ -89,6 +87,7 @@ def svm(
 
 
 DEFAULTS = {name: item.default for name, item in inspect.signature(svm).parameters.items()}
+_KEPT_ARGUMENTS = DEFAULTS.keys() - {"x", "y", *_RECIPE_ARGUMENTS}
 
 
 def _call(has_formula: bool, is_named: bool) -> Call:
@@ -132,9 +131,7 @@ def fit_svm(training: Training, given: Mapping[str, Any], call: Call) -> Svm:
         raise InputError("There is only one complete row, and svm() needs two or more.")
     check_nu(y, levels, settings)
     scaling = learn_scaling(training.x, y, training.to_scale)
-    constant = [
-        training.names[j] for j in np.flatnonzero(training.to_scale & ~scaling.scaled).tolist()
-    ]
+    constant = [training.names[j] for j in (training.to_scale & ~scaling.scaled).nonzero()[0]]
     if constant:
         listed = ", ".join(f"`{name}`" for name in constant[:5]) + ", ..." * (len(constant) > 5)
         warn(f"Constant, and so not scaled: {listed}.")
@@ -154,7 +151,7 @@ def fit_svm(training: Training, given: Mapping[str, Any], call: Call) -> Svm:
             sigma = laplace_scale(sample, settings, watch)
         if settings.cross:
             validation = cross_validate(sample, settings, scaling.y_unit, watch)
-    kept = {name: given[name] for name in DEFAULTS.keys() - {"x", "y", *_RECIPE_ARGUMENTS}}
+    kept = {name: given[name] for name in _KEPT_ARGUMENTS}
     kept |= {name: copy.copy(kept[name]) for name in ("scale", "class_weights")}
     return Svm(
         call, kept, settings, training, scaling, machine, levels, sigmoids, sigma, validation

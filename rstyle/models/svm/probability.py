@@ -20,6 +20,7 @@ lazy from .sigmoid_loops import fit_sigmoid
 
 _FOLDS = 5
 _ROWS_AT_ONCE = 1 << 16
+_ROWS_IN_MATRIX = 200
 _LEAST = 1e-7
 
 
@@ -39,16 +40,22 @@ def _held_out_values(
     sample: Sample, contests: Contests, settings: Settings, watch: Watch
 ) -> Floats:
     """Each shuffled row's decision value from the fold of its contest that leaves it out."""
-    (rows, _, edges), owner, places = contests, contests.owners, np.arange(len(contests.rows))
-    held_in = fold_at(places - edges[owner], contests.sizes[owner], _FOLDS)
+    owner, places = contests.owners, np.arange(len(contests.rows))
+    held_in = fold_at(places - contests.edges[owner], contests.sizes[owner], _FOLDS)
     kept = held_in != np.arange(_FOLDS)[:, None]
     solution = solve_folds(sample, contests, kept, settings, watch, positive_first=True)
-    coefs = solution.coefficients.T
-    sums, is_support = np.empty(coefs.shape), coefs.any(axis=1)
-    for run in map(slice, edges, edges[1:], strict=False):
-        x, support = sample.x[rows[run]], is_support[run]
-        sums[run] = settings.kernel.times(x, x[support], coefs[run][support])
-    return sums[places, held_in] - solution.rho[held_in, owner]
+    values, start = -solution.rho[held_in, owner], 0
+    # Small contests share one matrix of the kernel. The user's own is too slow for the spare cells.
+    for group in contests.groups(0 if settings.kernel.function else _ROWS_IN_MATRIX):
+        run = slice(start, start := start + len(group.rows))
+        x, own = sample.x.take(group.rows, axis=0), owner[run] - owner[run.start]
+        coefs = solution.coefficients[:, run].T
+        (support,) = coefs.any(axis=1).nonzero()
+        weights = np.zeros((len(support), own[-1] + 1, _FOLDS))
+        weights[places[: len(support)], own[support]] = coefs[support]
+        sums = settings.kernel.times(x, x[support], weights.reshape(-1, weights.shape[1] * _FOLDS))
+        values[run] += sums[places[: len(x)], _FOLDS * own + held_in[run]]
+    return values
 
 
 def class_probabilities(machine: Machine, sigmoids: Floats, values: Floats) -> Floats:

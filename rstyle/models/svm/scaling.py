@@ -1,16 +1,20 @@
 """e1071's scaling of the training rows, to the last bit, and its class weights."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.arithmetic import Bools, Floats, Ints, column_scaling
+from ...core.arithmetic import Bools, Floats, Ints
 from ...core.checks import shown
 from ...core.errors import InputError, suggestion
 from ...core.records import record
+from ...core.threads import spans
 from .settings import ClassWeights
+
+_BLOCK_CELLS = 1 << 14
 
 
 @record
@@ -39,15 +43,25 @@ class Scaling:
 
 def learn_scaling(x: Floats, y: NDArray[Any], wanted: Bools) -> Scaling:
     """Standardise the `wanted` columns that vary and, if there are any, a numeric response."""
-    scaled = wanted & (x.max(axis=0) > x.min(axis=0))
+    scaled = wanted & (x != x[0]).any(axis=0)
     centres, units = np.zeros(len(scaled)), np.ones(len(scaled))
+    (columns,) = scaled.nonzero()
     with np.errstate(over="ignore"):
-        for j in np.flatnonzero(scaled):
-            centres[j], units[j] = column_scaling(x[:, j])
-        centre, unit = column_scaling(y) if y.dtype.kind == "f" and scaled.any() else (0.0, 1.0)
-    if not (np.isfinite(units).all() and units.all() and np.isfinite(unit)):
+        for part in spans(len(columns), max(1, _BLOCK_CELLS // len(x))):
+            centres[columns[part]], units[columns[part]] = _moments(x.T[columns[part]])
+        has_unit = y.dtype.kind == "f" and len(columns)
+        centre, unit = map(float, _moments(y)) if has_unit else (0.0, 1.0)
+    if not (all(0 < each < math.inf for each in units.tolist()) and math.isfinite(unit)):
         raise InputError("The data's values are too large or too small to scale. Rescale them.")
     return Scaling(scaled, centres, units, centre, unit or 1.0)
+
+
+def _moments(values: Floats) -> tuple[Floats, Floats]:
+    """Means and standard deviations along the last axis, summed in order in long double."""
+    count = values.shape[-1]
+    means = (np.add.accumulate(values, -1, np.longdouble)[..., -1:] / count).astype(float)
+    squares = np.add.accumulate(np.square(values - means), -1, np.longdouble)[..., -1]
+    return means[..., 0], np.sqrt(squares.astype(float) / (count - 1))
 
 
 def level_weights(y: Ints, levels: Sequence[str], weights: ClassWeights) -> Floats:

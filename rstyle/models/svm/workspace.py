@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from ...core.arithmetic import Bools, Floats, Ints
 from ...core.kernels import Kernel
 from ...core.memory import check_memory
-from ...core.threads import spans
+from ...core.threads import parallel_map, spans
+lazy from .kernel_loops import fill_products
 
 PLAIN, POLYNOMIAL, SIGMOID, RADIAL, INVERSE_MULTIQUADRIC = range(5)
 _CODES = {
@@ -23,6 +24,7 @@ _CODES = {
 BETA, LOW, HIGH, TARGET, DIAGONAL, SCORE = range(6)
 HAND, TICKS = range(2)
 SHARED_WIDTH = 16  # With fewer features, computing a product is quicker than fetching it.
+_WIDE, _ROWS_TOGETHER = 200, 64
 _PACKED_ENTRIES = 1 << 20
 
 
@@ -83,20 +85,24 @@ def make_cache(
 ) -> RowCache:
     """A cache of about `room` bytes, for runs of up to `count` rows.
 
-    Several kernels share inner products where those fit too. The solver cannot call the user's own
-    kernel, so its whole matrix stands in for the products, and `x` must be a single run.
+    Several kernels share inner products where those fit too. With more columns than rows, most rows
+    become support vectors, and it is quicker to work out all the products at once. The solver
+    cannot call the user's own kernel, so its whole matrix stands in for the products, and `x` must
+    be a single run.
     """
-    width = x.shape[1]
+    width, fits = x.shape[1], 12.0 * count**2 <= room
     features = np.zeros((width + 1, len(x)))
     features[:width] = x.T
     is_custom = kernels[0].function is not None
-    if is_custom:
-        products = _custom_matrix(x, kernels[0], check)
+    is_whole = is_custom or (fits and _WIDE <= len(x) == count <= width)
+    if is_whole:
+        products = _custom_matrix(x, kernels[0], check) if is_custom else _products(features, check)
         squares = products.diagonal().copy()
     else:
-        shared = width >= SHARED_WIDTH and kernels[0] != kernels[-1] and 12.0 * count**2 <= room
+        shared = fits and width >= SHARED_WIDTH and kernels[0] != kernels[-1]
         products = np.empty((count if shared else 1, count))
-        squares = np.add.accumulate(features * features)[-1].copy()
+        with np.errstate(over="ignore"):
+            squares = np.add.accumulate(features * features)[-1].copy()
     slots = int(min(count, max(8, room // (4 * count))))
     return RowCache(
         features,
@@ -104,13 +110,25 @@ def make_cache(
         np.empty(2, dtype=np.int64),
         np.empty(width + 4, dtype=np.int64),
         products,
-        np.full(count, is_custom),
+        np.full(count, is_whole),
         np.empty((slots, count), dtype=np.float32),
         np.empty(count, dtype=np.int64),
         np.empty(slots, dtype=np.int64),
         np.empty(slots, dtype=np.int64),
         np.zeros(2, dtype=np.int64),
     )
+
+
+def _products(features: Floats, check: Callable[[], Any]) -> Floats:
+    count = features.shape[1]
+    products = np.empty((count, count))
+
+    def fill(rows: slice) -> None:
+        check()
+        fill_products(features, rows.start, rows.stop, np.empty(len(features) + 3, int), products)
+
+    list(parallel_map(fill, spans(count, _ROWS_TOGETHER)[::-1]))  # The longest first.
+    return products
 
 
 def _custom_matrix(x: Floats, kernel: Kernel, check: Callable[[], Any]) -> Floats:
