@@ -20,6 +20,7 @@ from .iterate import Iterate
 # A row whose linear predictor still moves this far in the last iteration has not settled.
 _RUNAWAY_STEP = 0.01
 _NEGLIGIBLE = 1e-3
+_MAIN_SHARE = 0.1
 
 
 class Opening(NamedTuple):
@@ -136,21 +137,29 @@ def _warn(source: Source, family: Family, result: Irls) -> None:
 def _warn_of_separation(source: Source, result: Irls, response: str) -> None:
     """The last step improved some rows and harmed none, so the likelihood has no maximum.
 
-    Albert and Anderson (1984) call such a direction a quasi-complete separation.
+    Albert and Anderson (1984) call such a direction a separation: complete if it fits every row.
     """
     if result.before.coefficients is None or result.at.coefficients is None:
         return
     encoding = source.encoding
-    lengths = np.sqrt(source.reduce(Block.column_sums)[1])
-    moves = np.abs(result.at.coefficients - result.before.coefficients) * lengths
-    labels = [
+    sums, squares = source.reduce(Block.column_sums)
+    spreads = np.sqrt(np.maximum(squares - encoding.intercept * sums**2 / source.counts[0], 0))
+    moves = np.abs(result.at.coefficients - result.before.coefficients) * spreads
+    # Once every row is fitted, all the coefficients grow together, needed or not.
+    complete = result.deviance < _NEGLIGIBLE
+    least = (_MAIN_SHARE if complete else _NEGLIGIBLE) * moves.max()
+    terms = ", ".join(
         f"`{label}`"
         for label, span in zip(encoding.terms.labels, encoding.spans, strict=True)
-        if moves[span].max(initial=0) > _NEGLIGIBLE * moves.max()
-    ]
-    if labels:
+        if moves[span].max(initial=0) > least
+    )
+    if terms:
+        cause = (
+            f"complete separation: `{response}` is predicted exactly, mainly by {terms}"
+            if complete
+            else f"quasi-separation: {terms} can predict `{response}` exactly in some rows"
+        )
         warn(
-            f"quasi-separation: {', '.join(labels)} can predict `{response}` exactly in some rows, "
-            "so some coefficients are infinite, and their printed estimates, standard errors and "
-            "tests mean nothing."
+            f"{cause}, so some coefficients are infinite, and their printed estimates, standard "
+            "errors and tests mean nothing."
         )

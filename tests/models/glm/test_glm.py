@@ -33,6 +33,7 @@ def warnings_of(*args, **kwargs):
         ("am ~ I(gear == 3) + hp", "binomial", {}, "separation: `I(gear == 3)` can predict `am`"),
         ("am ~ I(gear == 3) + hp", binomial("probit"), {}, "separation: `I(gear == 3)` can"),
         ("am ~ I(gear == 3) + hp", "poisson", {}, "separation: `I(gear == 3)` can"),
+        ("mpg > 20 ~ I(qsec + 2000) + mpg", "binomial", {}, "exactly, mainly by `mpg`, so"),
         ("mpg > 20 ~ mpg", "binomial", {}, "fitted probabilities numerically 0 or 1"),
         ("factor(cyl) ~ drat", "binomial", {}, "has 3 levels"),
         ("am ~ wt", "binomial", {"maxit": 2}, "did not converge"),
