@@ -92,7 +92,7 @@ class GlmAnalysis(Analysis):
         return selection.additions(self._glm, terms, criterion)
 
     def _row_tasks(self) -> RowTasks:
-        at, before = self._glm.fit.irls.at, self._glm.fit.irls.before
+        at, before = self._glm.solved.irls.at, self._glm.solved.irls.before
         return RowTasks(before.working_weights, at.deviance_residuals, at.eta, at.pearson_residuals)
 
     def _dispersion(self, given: float | None) -> float:

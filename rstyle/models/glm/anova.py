@@ -107,7 +107,7 @@ def _signed_score(first: Glm, second: Glm) -> float:
 
 def _working_in(smaller: Glm, larger: Glm) -> Working:
     """One model's working residuals and weights, for the blocks of another."""
-    fit, names = smaller.fit.irls, larger.names()
+    fit, names = smaller.solved.irls, larger.names()
     if isinstance(larger.source, Observations) or not set(smaller.names()) <= set(names):
         what = "Rao's test of models whose columns are not nested"
         source = smaller.source.in_memory(what)

@@ -48,7 +48,7 @@ class Glm(GlmAnalysis):
     source: Source
     family: Family
     control: Control
-    fit: GlmFit
+    solved: GlmFit
     arguments: dict[str, Any]  # Those of `glm` that do not describe the data.
 
     @property
@@ -62,16 +62,16 @@ class Glm(GlmAnalysis):
 
     @property
     def solution(self) -> LeastSquares:
-        return self.fit.irls.solution
+        return self.solved.irls.solution
 
     @property
     def deviance(self) -> float:
-        return self.fit.irls.deviance
+        return self.solved.irls.deviance
 
     @property
     def null_deviance(self) -> float:
         """The deviance with only the intercept, if there is one, and the offset."""
-        return self.fit.null_deviance
+        return self.solved.null_deviance
 
     @property
     def df_null(self) -> int:
@@ -81,48 +81,48 @@ class Glm(GlmAnalysis):
     @property
     def aic(self) -> float:
         """Akaike's criterion; NaN for a quasi family."""
-        return self.fit.aic
+        return self.solved.aic
 
     @property
     def iter(self) -> int:
         """The number of iterations."""
-        return self.fit.irls.iterations
+        return self.solved.irls.iterations
 
     @property
     def converged(self) -> bool:
         """Whether the deviance settled within `maxit` iterations."""
-        return self.fit.irls.converged
+        return self.solved.irls.converged
 
     @property
     def boundary(self) -> bool:
         """Whether a step had to be shortened."""
-        return self.fit.irls.boundary
+        return self.solved.irls.boundary
 
     @property
     def dispersion(self) -> float:
         if not self.family.estimates_dispersion:
             return 1.0
-        return self.fit.pearson / self.df_residual if self.df_residual else math.nan
+        return self.solved.pearson / self.df_residual if self.df_residual else math.nan
 
     @cached_property
     def residuals(self) -> Any:
         """The working residuals of the rows that were used."""
-        return self.source.per_row(self.fit.irls.at.working_residuals)
+        return self.source.per_row(self.solved.irls.at.working_residuals)
 
     @cached_property
     def fitted_values(self) -> Any:
         """The fitted means of the rows that were used."""
-        return self.source.per_row(self.fit.irls.at.mu)
+        return self.source.per_row(self.solved.irls.at.mu)
 
     @cached_property
     def linear_predictors(self) -> Any:
         """The linear predictor of the rows that were used."""
-        return self.source.per_row(self.fit.irls.at.eta)
+        return self.source.per_row(self.solved.irls.at.eta)
 
     @property
     def weights(self) -> Any:
         """The working weights of the last iteration."""
-        return self.source.per_row(self.fit.irls.before.working_weights)
+        return self.source.per_row(self.solved.irls.before.working_weights)
 
     @property
     def prior_weights(self) -> Any:
@@ -135,14 +135,16 @@ class Glm(GlmAnalysis):
         return self.source.per_row(response_of)
 
     def _reflected(self, what: str) -> tuple[Reflections, pd.Index]:
-        return reflected(self.source, self.fit.irls.before.weighted_problem, self.control.tol, what)
+        return reflected(
+            self.source, self.solved.irls.before.weighted_problem, self.control.tol, what
+        )
 
     def nobs(self) -> int:
-        return self.fit.irls.count
+        return self.solved.irls.count
 
     def fitted(self) -> Any:
         """The fitted means."""
-        return self._padded(self.fit.irls.at.mu, "fitted_values")
+        return self._padded(self.solved.irls.at.mu, "fitted_values")
 
     def logLik(self) -> LogLik:
         df = self.rank + self.family.estimates_dispersion
@@ -151,7 +153,7 @@ class Glm(GlmAnalysis):
     @public
     def get_residuals(self, type: str = "deviance") -> Any:
         """The "deviance", "pearson", "working", "response" or "partial" residuals."""
-        at = self.fit.irls.at
+        at = self.solved.irls.at
         tasks = {
             "deviance": at.deviance_residuals if self.df_residual else _zeros,
             "pearson": at.pearson_residuals,
@@ -166,7 +168,7 @@ class Glm(GlmAnalysis):
     @public
     def get_weights(self, type: str = "prior") -> Any:
         """The "prior" or the "working" weights."""
-        tasks = {"prior": prior_weights, "working": self.fit.irls.before.working_weights}
+        tasks = {"prior": prior_weights, "working": self.solved.irls.before.working_weights}
         return self.source.per_row(tasks[check_choice("type", type, list(tasks))], padded=True)
 
     @public

@@ -26,7 +26,7 @@ _WIDE = 64
 
 def own_fit(model: Glm) -> Submodel:
     """The model's fit, as one among its submodels."""
-    return Submodel(model.rank, model.deviance, model.fit.irls.at, model.fit.irls.before)
+    return Submodel(model.rank, model.deviance, model.solved.irls.at, model.solved.irls.before)
 
 
 def submodels(

@@ -73,7 +73,7 @@ class GlmSummary(RegressionSummary):
     @property
     def residual_quartiles(self) -> list[float]:
         """The least, the quartiles and the greatest of `deviance_resid`."""
-        return self.model.source.quantiles(self.model.fit.irls.at.deviance_residuals, QUARTILES)
+        return self.model.source.quantiles(self.model.solved.irls.at.deviance_residuals, QUARTILES)
 
     @property
     def cov_scaled(self) -> pd.DataFrame:

@@ -59,7 +59,7 @@ class LmAnalysis(Analysis):
         return selection.additions(cast("Lm", self), terms, criterion)
 
     def _row_tasks(self) -> RowTasks:
-        fit = cast("Lm", self).fit
+        fit = cast("Lm", self).solved
         return RowTasks(lambda block: block.weights, fit.block_weighted_residuals, fit.block_fitted)
 
     @public

@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -22,13 +22,27 @@ from .decomposition import Decomposition, compact, effects_of
 from .formula_model import FormulaModel
 from .likelihood import LogLik, criteria
 
-
-def _column_sums(block: Block) -> Floats:
-    return block.column_sums()
+# What users of statsmodels look for on a model, and where it is here.
+_ELSEWHERE = {
+    "fit": "it is fitted already",
+    "params": "use `coef(fit)`",
+    "conf_int": "use `confint(fit)`",
+    "resid": "use `residuals(fit)`",
+    "fittedvalues": "use `fitted(fit)`",
+    **dict.fromkeys(("bse", "tvalues", "pvalues"), "see `summary(fit).coefficients`"),
+    **dict.fromkeys(("rsquared", "r_squared", "adj_r_squared"), "see `summary(fit)`'s components"),
+}
 
 
 class Regression(FormulaModel):
     """A model with one coefficient for each column of its design."""
+
+    if not TYPE_CHECKING:  # A checker would then accept any attribute.
+
+        def __getattr__(self, name: str) -> Any:
+            if name in _ELSEWHERE:
+                raise AttributeError(f"The model has no `{name}`: {_ELSEWHERE[name]}.")
+            return object.__getattribute__(self, name)
 
     @property
     @abstractmethod
@@ -91,7 +105,7 @@ class Regression(FormulaModel):
     @cached_property
     def column_sizes(self) -> tuple[Floats, Floats]:
         """The mean and the Euclidean length of each column of the design, without weights."""
-        sums, squares = self.source.reduce(_column_sums)
+        sums, squares = self.source.reduce(Block.column_sums)
         return sums / self.source.counts[0], np.sqrt(squares)
 
     def names(self, complete: bool = True) -> list[str]:

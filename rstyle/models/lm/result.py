@@ -88,11 +88,11 @@ def response_of(block: Block) -> Floats:
 class Lm(LinearModel, LmAnalysis):
     """A linear model. Its attributes are R's components."""
 
-    fit: LinearFit
+    solved: LinearFit
 
     @property
     def solution(self) -> LeastSquares:
-        return self.fit.solution
+        return self.solved.solution
 
     @property
     def deviance(self) -> float:
@@ -106,12 +106,12 @@ class Lm(LinearModel, LmAnalysis):
     @cached_property
     def residuals(self) -> Any:
         """The residuals of the rows that were used."""
-        return self.source.per_row(self.fit.block_residuals)
+        return self.source.per_row(self.solved.block_residuals)
 
     @cached_property
     def fitted_values(self) -> Any:
         """The fitted values of the rows that were used."""
-        return self.source.per_row(self.fit.block_fitted)
+        return self.source.per_row(self.solved.block_fitted)
 
     @property
     def y(self) -> Any:
@@ -122,16 +122,16 @@ class Lm(LinearModel, LmAnalysis):
         return reflected(self.source, weighted_problem, self.tol, what)
 
     def nobs(self) -> int:
-        return self.fit.weights.count
+        return self.solved.weights.count
 
     def fitted(self) -> Any:
         """The fitted values."""
-        return self._padded(self.fit.block_fitted, "fitted_values")
+        return self._padded(self.solved.block_fitted, "fitted_values")
 
     @public
     def get_residuals(self, type: str = "working") -> Any:
         """The residuals. "deviance" and "pearson" ones are weighted; "partial" adds each term."""
-        kind, fit = check_choice("type", type, RESIDUAL_TYPES), self.fit
+        kind, fit = check_choice("type", type, RESIDUAL_TYPES), self.solved
         if kind == "partial":
             return partial_residuals(self, fit.block_residuals)
         if kind in ("deviance", "pearson"):
@@ -154,7 +154,7 @@ class Lm(LinearModel, LmAnalysis):
     def logLik(self, REML: bool = False) -> LogLik:
         """The log-likelihood, or the restricted one."""
         count = self.df_residual if check_flag("REML", REML) else self.nobs()
-        value = gaussian_log_likelihood(self.deviance, self.fit.weights, count)
+        value = gaussian_log_likelihood(self.deviance, self.solved.weights, count)
         if REML:
             value -= float(np.log(np.abs(self.solution.r.diagonal())).sum())
         return LogLik(value, self.rank + 1, count)

@@ -119,7 +119,7 @@ class LmSummary(RegressionSummary):
     def __post_init__(self) -> None:
         if not self.model.rank:
             return
-        effects, weights = self.model.solution.effects, self.model.fit.weights
+        effects, weights = self.model.solution.effects, self.model.solved.weights
         if self.dispersion < 1e-30 * (effects @ effects) / weights.total:
             warn("essentially perfect fit: summary may be unreliable")
 
@@ -131,7 +131,7 @@ class LmSummary(RegressionSummary):
     @property
     def residuals(self) -> Any:
         """The residuals, times the roots of the weights."""
-        return self.model.source.per_row(self.model.fit.block_weighted_residuals)
+        return self.model.source.per_row(self.model.solved.block_weighted_residuals)
 
     @property
     def weights(self) -> Any:
@@ -141,7 +141,7 @@ class LmSummary(RegressionSummary):
     @cached_property
     def residual_quartiles(self) -> list[float]:
         """The least, the quartiles and the greatest of `residuals`."""
-        return self.model.source.quantiles(self.model.fit.block_weighted_residuals, QUARTILES)
+        return self.model.source.quantiles(self.model.solved.block_weighted_residuals, QUARTILES)
 
     @cached_property
     def _explained(self) -> tuple[float, int]:

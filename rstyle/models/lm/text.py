@@ -124,7 +124,7 @@ def lm_summary_text(summary: LmSummary, digits: int, stars: bool | None, symboli
     sigma = format_number(signif(summary.sigma, digits), na="NaN")
     parts = [
         f"\nCall:\n{model.call.text()}\n\n",
-        f"{'Weighted ' * bool(model.fit.weights.vary)}Residuals:\n{residuals}\n",
+        f"{'Weighted ' * bool(model.solved.weights.vary)}Residuals:\n{residuals}\n",
         coefficients_text(summary, digits, stars),
         f"\nResidual standard error: {sigma} on {df} degrees of freedom\n",
         omitted_line(model.source.counts[1]),

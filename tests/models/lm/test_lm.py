@@ -130,6 +130,15 @@ def test_errors(action, text):
         action(data("iris"))
 
 
+def test_the_names_of_statsmodels_point_to_ours():
+    fit = lm("dist ~ speed", data("cars"))
+    with pytest.raises(AttributeError, match="fitted already"):
+        fit.fit()
+    with pytest.raises(AttributeError, match=r"use `coef\(fit\)`"):
+        _ = fit.params
+    assert not hasattr(fit, "anything")
+
+
 def test_no_new_rows_give_no_predictions():
     iris = data("iris")
     fit = lm("Petal.Width ~ Species", iris)
