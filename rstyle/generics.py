@@ -34,7 +34,9 @@ def method_of(model: object, name: str) -> Callable[..., Any]:
         ):
             break
     else:
-        raise InputTypeError(f"{name}() has no method for {shown(model)}.")
+        several = isinstance(model, list | tuple) and any(map(_is_result, model))
+        hint = f" Give each model as its own argument, as in `{name}(*models)`." * several
+        raise InputTypeError(f"{name}() has no method for {shown(model)}.{hint}")
     found = getattr(model, attribute)
     return partial(_call, name, found if callable(found) else lambda: found)
 

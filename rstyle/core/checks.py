@@ -16,7 +16,9 @@ def shown(value: object) -> str:
     if isinstance(value, np.generic):
         value = value.item()
     if value is None or isinstance(value, str | Real | list | tuple):
-        return reprlib.repr(value) if len(repr(value)) > 80 else repr(value)
+        text = repr(value)
+        if "\n" not in text:  # As in a list of models or frames.
+            return reprlib.repr(value) if len(text) > 80 else text
     return f"a {type(value).__name__}"
 
 

@@ -6,6 +6,7 @@ A factor's levels are text. In R, ``factor(cyl) == 4`` and ``predicted != truth`
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -14,6 +15,31 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 _LOGICALS = {"FALSE": 0.0, "TRUE": 1.0}
+
+
+def _number_of(level: str) -> float | None:
+    """The number or logical that a level spells, if any."""
+    with suppress(ValueError):
+        return int(level) if level.isdigit() else float(_LOGICALS.get(level, level))
+    return None
+
+
+class Level(str):
+    """A level outside its factor, which still equals the number or logical that it spells."""
+
+    __hash__ = str.__hash__
+
+    @cached_property
+    def _number(self) -> float | None:
+        return _number_of(self)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, int | float | np.number | np.bool_):
+            return bool(self._number == other)
+        return super().__eq__(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
 
 
 def _by_level(method: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
@@ -35,6 +61,18 @@ class Factor(pd.Categorical):
     __le__ = _by_level(pd.Categorical.__le__)
     __gt__ = _by_level(pd.Categorical.__gt__)
     __ge__ = _by_level(pd.Categorical.__ge__)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        levels = self.categories.tolist()
+        if dtype not in (None, object) or copy is False or not self._levels_by_number():
+            return super().__array__(dtype, copy)
+        levels = [Level(level) if isinstance(level, str) else level for level in levels]
+        return np.array([*levels, np.nan], dtype=object)[self.codes]
+
+    def map(self, mapper: Any, na_action: Any = None) -> Any:
+        if type(mapper) is dict:
+            mapper = {self._respelt(key): value for key, value in mapper.items()} | mapper
+        return super().map(mapper, na_action)
 
     def isin(self, values: Any) -> Any:
         return super().isin(self._respelt(list(values) if is_list_like(values) else values))
@@ -61,8 +99,6 @@ class Factor(pd.Categorical):
     def _levels_by_number(self) -> dict[Any, str]:
         found: dict[Any, str] = {}
         for level in self.categories.tolist():
-            if isinstance(level, str):
-                with suppress(ValueError):
-                    number = int(level) if level.isdigit() else float(_LOGICALS.get(level, level))
-                    found.setdefault(number, level)
+            if isinstance(level, str) and (number := _number_of(level)) is not None:
+                found.setdefault(number, level)
         return found

@@ -21,6 +21,8 @@ _OTHER_NAMES = {
     "k": ("centers",),
     "n_init": ("nstart",),
     "max_iter": ("iter_max", "maxit"),
+    "lambdas": ("lambda_",),
+    "alphas": ("lambda_",),
     "l1_ratio": ("alpha",),
     "sample_weight": ("weights",),
     "encoding": ("fileEncoding",),
@@ -81,6 +83,8 @@ def unknown_argument(function: str, name: str, known: frozenset[str]) -> InputTy
     ours = [other for other in _OTHER_NAMES.get(name, ()) if other in known]
     ours += sorted(other for other in known if other.startswith(name))  # R takes abbreviations.
     hint = f" Did you mean {ours[0]!r}?" if ours else suggestion(name, sorted(known))
+    if (function, name) == ("lm", "family"):
+        hint = " Use glm()."
     listed = f" It takes {', '.join(sorted(known))}." if known else ""
     return InputTypeError(f"{function}() has no argument {name!r}.{hint or listed}")
 

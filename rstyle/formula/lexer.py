@@ -23,6 +23,7 @@ _PIECE = re.compile(
 )
 _WORDS = {"TRUE", "FALSE", "NULL", "NA", "NaN", "Inf", "NA_real_", "NA_integer_", "NA_character_"}
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
+_PYTHON_OPERATORS = {"and": "write `&`", "or": "write `|`", "in": "write `%in%`"}
 _CLOSERS = {"(": ")", "[": "]"}
 
 
@@ -79,11 +80,9 @@ def tokens(text: str) -> Iterator[Token]:
             after_value = True
         if kind in ("number", "name", "quoted"):
             if after_value:
+                hint = _PYTHON_OPERATORS.get(piece, "a name with spaces or signs needs `backticks`")
                 raise syntax_error(
-                    text,
-                    at,
-                    f"An operator is missing before `{piece[:30]}` "
-                    "(a name with spaces or signs needs `backticks`)",
+                    text, at, f"An operator is missing before `{piece[:30]}` ({hint})"
                 )
             yield _leaf(kind, piece)
             piece = "value"

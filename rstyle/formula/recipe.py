@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import field, replace
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from ..core.checks import shown
@@ -71,6 +72,8 @@ def _checked(arguments: dict[str, Any]) -> dict[str, Any]:
             checked[name] = as_columns(value, snapshot=True)
         elif name == "subset" and isinstance(value, pd.Index) and value.dtype.kind != "b":
             checked[name] = row_argument(label_texts(value), name)  # Labels, not positions.
+        elif name == "subset" and isinstance(value, tuple) and any(map(np.ndim, value)):
+            raise InputTypeError("Give `subset` the condition itself, without `np.where`.")
         else:
             checked[name] = row_argument(value, name)
     return checked

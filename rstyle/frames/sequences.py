@@ -19,25 +19,31 @@ def seq(
     to: float | None = None,
     by: float | None = None,
     length_out: int | None = None,
+    *,
+    length: int | None = None,
 ) -> NDArray[Any]:
     """An evenly spaced sequence that includes both ends.
 
-    Integers give integers, except that two ends and a length always give doubles.
+    Integers give integers, except that two ends and a length always give doubles. `length` is
+    `length_out`, as R programs usually shorten it.
 
     >>> rprint(seq(0, 1, by=0.25))
     [1] 0.00 0.25 0.50 0.75 1.00
     """
-    given = {"from_": from_, "to": to, "by": by, "length_out": length_out}
-    start, stop, step, length = (
+    if length is not None and length_out is not None:
+        raise InputError("Give `length_out` or `length`, not both.")
+    size = length_out if length is None else length
+    given = {"from_": from_, "to": to, "by": by, "length_out": size}
+    start, stop, step, wanted = (
         None if v is None else check_number(k, v) for k, v in given.items()
     )
-    if length is None:
+    if wanted is None:
         if stop is None and step is None:
             start, stop = 1.0, start
         start, stop = (1.0 if end is None else end for end in (start, stop))
         values = _stepped(start, stop, step)
     else:
-        count = check_count("length_out", math.ceil(length))
+        count = check_count("length_out", math.ceil(wanted))
         check_memory(8.0 * count, f"A sequence of {count:,} values")
         if start is None or stop is None:
             steps = np.arange(count) * (1.0 if step is None else step)
@@ -48,9 +54,9 @@ def seq(
             values = np.linspace(start, stop, count)
         else:
             raise InputError("seq() takes at most three of `from_`, `to`, `by` and `length_out`.")
-    colon = step is None and length is None  # R's `from:to` is integer even for 1.0.
+    colon = step is None and wanted is None  # R's `from:to` is integer even for 1.0.
     whole = colon or all(isinstance(v, int | np.integer | None) for v in (from_, to, by))
-    whole = whole and None in (start, stop, length)  # A grid's type must not hang on its length.
+    whole = whole and None in (start, stop, wanted)  # A grid's type must not hang on its length.
     exact = whole and np.all(values[:2] % 1 == 0) and np.all(np.abs(values[-1:]) < 2**53)
     return np.rint(values).astype(np.int64) if exact else values
 

@@ -1,10 +1,12 @@
 import pickle
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from rstyle import (
     RStyleError,
+    anova,
     augment,
     data,
     factor,
@@ -14,7 +16,10 @@ from rstyle import (
     lm,
     plot,
     predict,
+    sample,
     scale,
+    seq,
+    set_seed,
     table,
 )
 
@@ -27,6 +32,25 @@ def test_a_factor_still_matches_numbers_after_pandas_has_handled_it():
         pickle.loads(pickle.dumps(cars)),
     ]
     assert [(frame.cyl == 4).sum() for frame in handled] == [11] * 3
+
+
+def test_a_factor_still_matches_numbers_outside_pandas():
+    cars = data("mtcars")
+    cyl, manual = factor(cars.cyl), factor(cars.am == 1)
+    assert (cyl.to_numpy() == cars.cyl.to_numpy()).all()
+    assert not (cars.am.to_numpy() != np.asarray(manual)).any()
+    assert (cyl.to_numpy() == "4").sum() == 11
+    assert cyl.map({4: "small", "6": "mid", 8: "big"}).tolist()[:3] == ["mid", "mid", "small"]
+    assert pd.isna(factor([1, None]).to_numpy()).tolist() == [False, True]
+
+
+def test_a_sample_of_an_index_names_rows_in_subset():
+    cars = data("cars").reset_index(drop=True)
+    set_seed(3)
+    train = sample(cars.index, 20)
+    assert lm("dist ~ speed", cars, subset=train).fitted().index.tolist() == train.tolist()
+    set_seed(3)
+    assert (sample(50, 20) - 1).tolist() == train.tolist()
 
 
 def test_augment_puts_each_result_on_its_own_row():
@@ -53,6 +77,13 @@ def test_augment_puts_each_result_on_its_own_row():
         (lambda d: glance(lm("mpg ~ hp", d), conf_int=True), "no argument 'conf_int'"),
         (lambda d: hatvalues(lm("mpg ~ hp", d), d), "too many positional arguments"),
         (lambda d: lm("mpg ~ C(cyl)", d), "Did you mean 'factor'"),
+        (lambda d: lm("d['mpg'] ~ d['hp']"), r"write `d\$mpg`"),
+        (lambda d: predict(lm("d$mpg ~ d$hp"), {"hp": [1]}), "bare names and `data=`"),
+        (lambda d: lm("mpg ~ hp", d, subset="am == 1 and vs == 1"), "write `&`"),
+        (lambda d: lm("mpg ~ hp", d, subset=np.where(d.am)), "without `np.where`"),
+        (lambda d: lm("am ~ hp", d, family="binomial"), r"Use glm\(\)"),
+        (lambda d: anova([lm("mpg ~ hp", d)] * 2), r"for a list\. .*`anova\(\*models\)`"),
+        (lambda d: seq(1, 2, length=3, length_out=4), "not both"),
         (lambda d: lm("d.mpg ~ d.hp"), r"write `d\$mpg`"),
         (lambda d: predict(lm("mpg ~ hp", d), d.iloc[0]), r"\.loc\[\[label\]\]"),
         (lambda d: lm("mpg ~ factor(cyl)", d, contrasts={"cyl": "contr.sum"}), "not a factor"),

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..arithmetic import Floats, Ints
 from ..checks import check_count, check_flag
@@ -155,7 +156,8 @@ def rpois(n: int, lambda_: Any) -> Ints:
 def sample(x: Any, size: int | None = None, replace: bool = False, prob: Any = None) -> Any:
     """A sample of the values of `x`, or of 1 to `x` if it is a number.
 
-    It has no labels, by which pandas would put a shuffled column back in its old order.
+    It has no labels, by which pandas would put a shuffled column back in its old order. A sample
+    of an Index is an Index, which `subset` reads as row labels.
 
     >>> set_seed(1)
     >>> rprint(sample(10, 3))
@@ -181,4 +183,4 @@ def sample(x: Any, size: int | None = None, replace: bool = False, prob: Any = N
     chosen = sample_positions(population, count, check_flag("replace", replace), weights)
     if values is None:
         return chosen + 1
-    return values.take(chosen).to_array()
+    return x[chosen] if isinstance(x, pd.Index) else values.take(chosen).to_array()

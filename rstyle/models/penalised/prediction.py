@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from numbers import Real
 
 import numpy as np
 import pandas as pd
 
 from ...core.arithmetic import Floats
 from ...core.errors import warn
+from ...core.factor_array import Level
 from ...core.memory import check_memory
 from ...core.threads import parallel_map, spans
-from ...core.vectors import level_text
 from ...frames.labels import labelled_matrix
 from ...output.progress import Progress
 from .arrays import BINOMIAL, MULTINOMIAL
@@ -81,27 +80,11 @@ def link_of(path: Path, rows: NewRows) -> Floats:
     return link
 
 
-class ClassName(str):
-    """Text that equals the number or logical that it spells, as in R's ``predicted == y``.
-
-    A factor would compare so too, but glmnet's classes are text, and print and tabulate as text.
-    """
-
-    __slots__ = ()
-    __hash__ = str.__hash__
-
-    def __eq__(self, other: object) -> bool:
-        return super().__eq__(level_text(other) if isinstance(other, Real | np.bool_) else other)
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-
 def class_table(
     link: Floats, classes: Sequence[str], rows: pd.Index | None, columns: list[str]
 ) -> pd.DataFrame:
     """The likeliest class of each row at each fit, or None for NA."""
-    names = np.array([*map(ClassName, classes), None], dtype=object)
+    names = np.array([*map(Level, classes), None], dtype=object)
     codes = labelled_matrix(class_of(link), rows, columns)
     # Without the dtype, pandas would make its own strings of them.
     table = pd.DataFrame(names[codes.to_numpy()], codes.index, codes.columns, dtype=object)
