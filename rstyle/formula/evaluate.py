@@ -18,7 +18,7 @@ from ..frames.factors import recoded, spelt_as, used_levels
 from ..frames.labels import index_of
 from ..output.printable import Printable
 from .bases import State
-from .deparse import deparse
+from .deparse import deparse, quoted_name
 from .functions import FUNCTIONS, cbind
 from .operators import Value, binary, positions, unary, vector
 from .syntax import (
@@ -122,6 +122,8 @@ class Evaluator:
                 return result
             case Chain((Symbol(frame), Symbol(column))):
                 return self._variable(f"{frame}${column}", (frame, column))
+            case Apply(Symbol(frame), ((None, String(column)),), square=True):
+                raise FormulaError(f"inside a formula, write `{frame}${quoted_name(column)}`")
             case Apply(square=True):
                 return self._indexed(expr)
             case Apply() if (called := function_name(expr)) is not None:
@@ -137,7 +139,8 @@ class Evaluator:
         if name not in memory.variables:
             if self.new:
                 known = () if data is None else data.names
-                raise InputError(f"`{self.new}` has no column `{name}`.{suggestion(name, known)}")
+                hint = " Fit with bare names and `data=`." if path else suggestion(name, known)
+                raise InputError(f"`{self.new}` has no column `{name}`.{hint}")
             memory.variables[name], memory.indexes[name] = self._from_caller(name, path)
         return self._column(name, memory.variables[name])
 
@@ -213,6 +216,8 @@ class Evaluator:
             meant = "factor" if name == "C" else name.rpartition(".")[2]  # As in statsmodels.
             hint = suggestion(meant, [*FUNCTIONS, "cbind"])
             raise FormulaError(f"there is no function `{name}`.{hint}")
+        if own is not None and (column := self._of_model(own, expr)) is not None:
+            return column
         given = [(key, part) for key, part in expr.arguments if part != Word("NULL")]
         values = [self._value(part) for _, part in given]
         if own is not None:
@@ -233,6 +238,18 @@ class Evaluator:
         except TypeError as error:
             raise FormulaError(f"{name}(): {error}") from None
         return function(*args, **kwargs)
+
+    def _of_model(self, function: Callable[..., Any], expr: Apply) -> Value | None:
+        """Such as ``fitted(fit)``, which is kept like one of the caller's variables."""
+        match expr.arguments:
+            case ((None, Symbol(name)),) if self.data is None or name not in self.data:
+                memory, text, model = self.memory, deparse(expr), self.caller.get(name)
+                if text not in memory.variables and isinstance(model, Printable):
+                    values = function(model)
+                    memory.variables[text] = as_variable(values, text).copy()
+                    memory.indexes[text] = index_of(values)
+                return memory.variables.get(text)
+        return None
 
     def _call_own(
         self,

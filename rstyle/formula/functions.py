@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit
 
 from ..core.arithmetic import Floats, extended_sum, quantiles, r_mean, r_round, r_variance
 from ..core.checks import check_count
@@ -304,8 +305,8 @@ def _as_numeric_column(column: Vector) -> Floats:
 _MATHEMATICS = {
     "abs": np.abs, "acos": np.arccos, "asin": np.arcsin, "atan": np.arctan, "ceiling": np.ceil,
     "cos": np.cos, "exp": np.exp, "expm1": np.expm1, "floor": np.floor, "log10": np.log10,
-    "log1p": np.log1p, "log2": np.log2, "sign": np.sign, "sin": np.sin, "sqrt": np.sqrt,
-    "tan": np.tan, "tanh": np.tanh, "trunc": np.trunc,
+    "log1p": np.log1p, "log2": np.log2, "plogis": expit, "qlogis": logit, "sign": np.sign,
+    "sin": np.sin, "sqrt": np.sqrt, "tan": np.tan, "tanh": np.tanh, "trunc": np.trunc,
 }  # fmt: skip
 FUNCTIONS: dict[str, Callable[..., Value]] = {
     **{name: _mathematical(function) for name, function in _MATHEMATICS.items()},
