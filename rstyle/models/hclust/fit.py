@@ -11,9 +11,11 @@ from ...core.arithmetic import Floats, Ints
 from ...core.errors import InputError
 from ...core.threads import parallel_map, spans
 from ...output.progress import Progress
-from .forest import SINGLE, WARD_SQUARED, Forest, most_fetched, new_forest
+from .copies import Copies, find_copies
+from .forest import SINGLE, WARD, WARD_SQUARED, Forest, most_fetched, new_forest
 from .source import MINKOWSKI, TILE, Source, aligned_copy, aligned_rows, pair_count
 from .ward import ward_by_centroids
+lazy from .copy_loops import fill_between_groups
 lazy from .distance_loops import (
     add_cluster_totals,
     fill_condensed,
@@ -111,15 +113,40 @@ def lower_triangle(square: Floats) -> Floats:
 def grow_tree(source: Source, linkage: int, sizes: Floats) -> Tree:
     """Merge the nearest two clusters until one is left. `sizes` is overwritten."""
     size = source.size
-    found = None
-    if size >= _LARGE and linkage == SINGLE:
-        found = _by_spanning_tree(source)
-    elif size >= _LARGE and linkage == WARD_SQUARED and (sizes == 1).all():
-        found = ward_by_centroids(source)
+    found = _by_shortcut(source, linkage, sizes) if size >= _LARGE else None
     merge, height = found or _by_agglomeration(source, new_forest(linkage, sizes))
     order, joins = np.empty(size, np.int64), np.empty(size - 1, np.int64)
     arrange(merge, order, joins, np.empty((2, 2 * size), np.int64))
     return Tree(merge, np.sqrt(height) if linkage == WARD_SQUARED else height, order, joins)
+
+
+def _by_shortcut(source: Source, linkage: int, sizes: Floats) -> tuple[Ints, Floats] | None:
+    """The nodes and heights, if the data allow a quicker way than the general one."""
+    are_points = (sizes == 1).all()
+    if are_points and (copies := find_copies(source)):
+        return _by_groups(source, linkage, copies)
+    if linkage == SINGLE:
+        return _by_spanning_tree(source)
+    return ward_by_centroids(source) if linkage == WARD_SQUARED and are_points else None
+
+
+def _by_groups(source: Source, linkage: int, copies: Copies) -> tuple[Ints, Floats] | None:
+    count = len(copies.firsts)
+    distinct = source._replace(size=count, columns=aligned_copy(source.columns[:, copies.firsts]))
+    by_rank = copies.ranks.argsort(kind="stable")  # So that no step waits for the one before.
+    steps, condensed = (copies.groups[by_rank], copies.ranks[by_rank]), np.empty(pair_count(count))
+
+    def fill(first: int, stop: int) -> bool:
+        return fill_between_groups(
+            linkage, distinct, copies.sizes, *steps, first, stop, condensed, aligned_rows(2, count)
+        )
+
+    if not all(_over_rows(fill, distinct, "dist")):
+        return None
+    # The distances for ward.D2 are squared already.
+    forest = new_forest(min(linkage, WARD), copies.sizes.astype(float))
+    merge, height = _by_agglomeration(Source(count, condensed=condensed), forest)
+    return copies.whole_merge(merge), np.concatenate([np.zeros(len(copies.points)), height])
 
 
 def _by_spanning_tree(source: Source) -> tuple[Ints, Floats] | None:

@@ -53,6 +53,10 @@ def problems():
     yield dist(np.zeros(90))
     for _ in range(6):
         yield dist(rng.integers(0, 7, (60, 3)) / 10, "maximum")
+    yield dist(rng.normal(size=(300, 3)).round())
+    yield dist(rng.integers(0, 3, (90, 2)) * [1e-200, 1])  # Unequal rows at a distance of 0.
+    for seed in range(4):  # In the last two, rounding among equal rows sways a later tie.
+        yield dist(np.random.default_rng(seed).normal(size=(60, 2)).round() / 10)
 
 
 @pytest.mark.parametrize("method", LINKAGES)
@@ -75,6 +79,18 @@ def test_a_large_tree_is_scipys_on_any_number_of_threads(method, monkeypatch):
         trees.append(hclust(dist(x), method).to_scipy())
     np.testing.assert_array_equal(*trees)
     np.testing.assert_allclose(trees[0], hierarchy.linkage(x, method.removesuffix(".D2")))
+
+
+@pytest.mark.parametrize("method", LINKAGES)
+def test_equal_rows_need_no_rows_of_their_own(method):
+    d = dist(np.random.default_rng(3).integers(0, 4, (4000, 3)))
+    hclust(d, method)
+    tracemalloc.start()
+    tree = hclust(d, method)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (tree.height == 0).sum() == 4000 - 4**3
+    assert peak < 8 * len(d) / 20
 
 
 def test_scipy_reads_the_tree_and_the_distances():
