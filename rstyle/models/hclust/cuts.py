@@ -9,6 +9,7 @@ from ...core.checks import check_count, check_number
 from ...core.coercion import as_floats
 from ...core.errors import InputError
 from .fit import Tree
+lazy from .cut_loops import number_clusters
 
 
 def read_cuts(tree: Tree, k: Any, h: Any) -> tuple[list[int], list[float]]:
@@ -48,9 +49,8 @@ def cluster_edges(tree: Tree, clusters: int) -> Ints:
     return edges
 
 
-def cut_tree(tree: Tree, clusters: int) -> Ints:
-    """Each point's cluster when there are this many, numbered from 1 by first appearance."""
-    edges, labels = cluster_edges(tree, clusters), np.empty(len(tree.order), np.int64)
-    numbers = np.minimum.reduceat(tree.order, edges[:-1]).argsort().argsort() + 1
-    labels[tree.order - 1] = numbers.repeat(edges[1:] - edges[:-1])
+def cut_tree(tree: Tree, counts: list[int]) -> Ints:
+    """For each count of clusters, a row of the points' clusters, from 1 by first appearance."""
+    labels = np.empty((len(counts), len(tree.order)), np.int64)
+    number_clusters(tree.order, tree.joins, np.array(counts), labels, np.empty_like(tree.order))
     return labels

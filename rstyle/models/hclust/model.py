@@ -101,7 +101,7 @@ class Hclust(Printable):
         check_length("data", len(frame), self._items.size, "the tree")
         common_index({"tree": self._items.index, "data": index_of(data)})
         levels = [str(number) for number in range(1, count + 1)]
-        cluster = pd.Categorical.from_codes(cut_tree(self._tree, count) - 1, levels)
+        cluster = pd.Categorical.from_codes(cut_tree(self._tree, [count])[0] - 1, levels)
         return frame.assign(**{".cluster": cluster})
 
     @public

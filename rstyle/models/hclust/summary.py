@@ -45,7 +45,7 @@ def summarise(tree: Tree, heading: str, most: int) -> HclustSummary:
     """Summarise the tree, with its cuts into 2 to `most` clusters."""
     height, size = tree.height, len(tree.order)
     clusters = np.arange(2, min(most, size - 1) + 1)
-    sizes = [np.bincount(cut_tree(tree, k))[1:] for k in clusters.tolist()]
+    sizes = [np.bincount(cut_tree(tree, [k])[0])[1:] for k in clusters.tolist()]
     cuts = {
         "clusters": clusters,
         "height": height[-clusters],

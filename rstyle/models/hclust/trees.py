@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 lazy from matplotlib.axes import Axes
 
 from ...core.checks import check_count, check_number, shown
@@ -35,12 +36,9 @@ def cutree(tree: Hclust, k: Any = None, h: Any = None) -> Any:
     _check_tree(tree, "tree")
     counts, asked = read_cuts(tree._tree, k, h)
     if len(counts) == 1:
-        return tree._items.vector(cut_tree(tree._tree, counts[0]))
+        return tree._items.vector(cut_tree(tree._tree, counts)[0])
     check_memory(8.0 * len(counts) * tree._items.size, f"A matrix of {len(counts):,} cuts")
-    labels = np.empty((len(counts), tree._items.size), np.int64)
-    for row, count in zip(labels, counts, strict=True):
-        row[:] = cut_tree(tree._tree, count)
-    return tree._items.matrix(labels.T, asked)
+    return tree._items.matrix(cut_tree(tree._tree, counts).T, pd.Index(np.array(asked)))
 
 
 @public
