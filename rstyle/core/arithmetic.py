@@ -120,3 +120,15 @@ def zapsmall(values: Sequence[float], digits: int) -> list[float]:
     elif largest > 0:
         digits = math.floor(max(0, digits - math.log10(largest)) + 0.5)
     return [r_round(value, digits) for value in values]
+
+
+def significant_digits(size: float, most: int) -> tuple[int, int]:
+    """How many digits show a magnitude as well as the `most` would, and its power of ten."""
+    mantissa, _, exponent = ("%.*e" % (most - 1, size)).partition("e")  # noqa: UP031  It is faster.
+    power = int(exponent)
+    if 13 <= most <= 15 and 23 <= abs(shift := most - 1 - power) <= 27:
+        # Here R's count of digits shows the error of a power of ten that is held as a double.
+        exact, scale = np.longdouble(size), float(10 ** abs(shift))
+        whole = int(np.rint(exact * scale if shift > 0 else exact / scale))
+        return len(str(whole).rstrip("0")), power
+    return (len(mantissa.rstrip("0")) - 1 or 1) if size else 1, power

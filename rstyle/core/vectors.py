@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .arithmetic import Bools, Floats
+from .arithmetic import Bools, Floats, significant_digits
 from .factor_array import Factor
 
 Kind = Literal["logical", "integer", "double", "date", "character", "factor"]
@@ -125,13 +125,7 @@ def shortest_text(value: float) -> str:
     """A number to 15 significant digits, in the shorter of fixed and scientific notation."""
     if not np.isfinite(value):
         return "NA" if value != value else "Inf" if value > 0 else "-Inf"
-    mantissa, _, power = f"{value:.14e}".partition("e")
-    mantissa = mantissa.rstrip("0").rstrip(".")
-    if 23 <= abs(shift := 14 - int(power)) <= 27:
-        # Here R's count of digits shows the error of a power of ten that is held as a double.
-        size, scale = np.longdouble(abs(value)), float(10 ** abs(shift))
-        count = len(str(int(np.rint(size * scale if shift > 0 else size / scale))).rstrip("0"))
-        mantissa, _, power = f"{value:.{count - 1}e}".partition("e")
-    decimals = max(0, len(mantissa.partition(".")[2]) - int(power))
-    fixed, scientific = f"{value + 0.0:.{decimals}f}", f"{mantissa}e{power}"
+    count, power = significant_digits(abs(value), 15)
+    fixed = f"{value + 0.0:.{max(0, count - 1 - power)}f}"
+    scientific = f"{value:.{count - 1}e}"
     return fixed if len(fixed) <= len(scientific) else scientific

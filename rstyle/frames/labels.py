@@ -25,6 +25,8 @@ def is_automatic(index: pd.Index | None) -> bool:
 
 def label_texts(labels: pd.Index) -> list[str]:
     """Row or column labels as text. The parts of a multi-level label are joined by dots."""
+    if isinstance(labels, pd.RangeIndex):
+        return list(map(str, labels.tolist()))
     return [label if type(label) is str else _label_text(label) for label in labels.tolist()]
 
 

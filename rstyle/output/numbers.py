@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from ..core.arithmetic import EPSILON
+from ..core.arithmetic import EPSILON, significant_digits
 from ..core.options import settings
 
 
@@ -14,15 +14,12 @@ def number_format(finite: Sequence[float], digits: int, nsmall: int = 0, other: 
     digits, and is fixed unless scientific notation is narrower. `other` is the width of the
     widest NA or Inf beside them.
     """
-    exact = f"%.{digits - 1}e"
     left, decimals, significant, negative, lowest, highest = 1, 0, 1, 0, 0, 0
     for value in finite:
         if not value:
             continue
         size = abs(value)
-        mantissa, _, exponent = (exact % size).partition("e")
-        power = int(exponent)
-        needed = len(mantissa.rstrip("0")) - 1 or 1
+        needed, power = significant_digits(size, digits)
         whole = power + 1 if power > 0 else 1
         if (
             needed == 1
@@ -120,6 +117,6 @@ def format_p_values(
 def percent_labels(probabilities: Sequence[float], separator: str = " ") -> list[str]:
     """The headings of an interval's columns, such as ``2.5 %`` and ``97.5 %``."""
     percents = [100 * probability for probability in probabilities]
-    rounded = [f"{percent:.2e}".partition("e") for percent in percents]
-    decimals = max(max(len(m.rstrip("0")) - 2 - int(power), 0) for m, _, power in rounded)
+    needs = (significant_digits(percent, 3) for percent in percents)
+    decimals = max(0, *(count - 1 - power for count, power in needs))
     return [f"{percent:.{decimals}f}{separator}%" for percent in percents]
