@@ -1,5 +1,6 @@
 """The type of a column that was read as text, by R's rules."""
 
+import operator
 import re
 from collections.abc import Callable, Sequence
 
@@ -70,8 +71,8 @@ def converted(text: Vector, marks: Sequence[str], *, exact: bool = False) -> Vec
     cells = text.levels
     if not exact and not all(map(str.isascii, cells)):
         cells = [cell.replace("\N{MINUS SIGN}", "-").strip("\N{NO-BREAK SPACE}") for cell in cells]
-    codes, blank = text.values, np.array([*(not cell for cell in cells), True])
-    filled = [cell for cell in cells if cell]
+    codes, blank = text.values, np.array([*map(operator.not_, cells), True])
+    filled = list(filter(None, cells))
     missing = blank[codes]
     if exact and len(filled) < len(cells):
         return text
@@ -81,7 +82,7 @@ def converted(text: Vector, marks: Sequence[str], *, exact: bool = False) -> Vec
         truth = np.array([*(_LOGICALS.get(cell, 0.0) for cell in cells), 0.0], dtype=bool)
         return Vector("logical", truth[codes], missing if missing.any() else None)
     if all(map(INTEGER.fullmatch, filled)):
-        if any(len(cell.lstrip("+-0")) > 19 for cell in filled):
+        if max(map(len, filled)) > 19 and any(len(cell.lstrip("+-0")) > 19 for cell in filled):
             return text
         numbers = [int(cell or 0) for cell in cells]
         if max(map(abs, numbers)) >= 2**63 or (exact and list(map(str, numbers)) != list(cells)):

@@ -24,6 +24,7 @@ from .file_text import Disk
 
 _SAMPLED = 1 << 16
 _ZERO_PADDED = re.compile(r"0\d")
+_EDGE = "\0"  # Stands between joined cells, since no cell can hold it.
 _KEPT = "\ue000"  # Marks a quoted "NA", which is text, until pandas has passed it.
 
 
@@ -144,17 +145,18 @@ class Body:
             return columns
         cells = {j: self._cells(column, j) for j, column in enumerate(columns) if _is_text(column)}
         # Padding, or a quote that ran on.
-        suspect = r"[\t\r\n]| $" if self._skips_spaces else r"[\t\r\n]| $|^ "
-        if any(_matches(c, suspect) for c in cells.values()) or self._is_unusual_on_disk(cells):
+        suspect = ["\t", "\r", "\n", f" {_EDGE}", *[f"{_EDGE} "] * (not self._skips_spaces)]
+        if _any_has(cells, suspect) or self._is_unusual_on_disk(columns, cells):
             return None
         if not self._is_rectangular(text, columns, cells):
             return None
         return self._without_empty_rows(text, columns)
 
-    def _cells(self, column: pd.Series, j: int) -> pd.Series:
-        """A text column's cells, without repeats if it has many, to search quickly."""
+    def _cells(self, column: pd.Series, j: int) -> str:
+        """A text column's cells as one string, without repeats if it has many, for searching."""
         repeats = len(column) > 1000 and len(set(self.samples[j])) < 0.9 * len(self.samples[j])
-        return pd.Series(column.unique()) if repeats else column
+        cells = np.asarray(column.unique() if repeats else column.array, dtype=object).tolist()
+        return _EDGE.join(["", *(cell for cell in cells if isinstance(cell, str)), ""])
 
     @cached_property
     def _skips_spaces(self) -> bool:
@@ -192,20 +194,18 @@ class Body:
                 nrows=self.nrows,
             )
 
-    def _is_unusual_on_disk(self, cells: dict[int, pd.Series]) -> bool:
+    def _is_unusual_on_disk(self, columns: list[pd.Series], cells: dict[int, str]) -> bool:
         """Whether the file has a comment, an escaped quote or a quoted "NA" to see to first."""
         if self.disk is None:
             return False
         marks = ["\0"]
-        if any(_matches(column, r"[\\#]") for column in cells.values()):
+        if _any_has(cells, "\\#"):
             marks += ['\\"', *["# ", "#\n", "#\r", "##"] * self.disk.has_comments]
-        if self._quotes_mark_text and any(column.hasnans for column in cells.values()):
+        if self._quotes_mark_text and any(columns[j].hasnans for j in cells):
             marks += [f"{self.quote}NA{self.quote}"] * ("NA" in self.na_strings)
         return any(map(self.disk.contains, marks))
 
-    def _is_rectangular(
-        self, text: str, columns: list[pd.Series], cells: dict[int, pd.Series]
-    ) -> bool:
+    def _is_rectangular(self, text: str, columns: list[pd.Series], cells: dict[int, str]) -> bool:
         """A quick proof that no row is short. pandas itself refuses the long ones."""
         last, sep = columns[-1], self.layout.sep
         padding = last == "" if _is_text(last) and "" not in self.na_strings else last.array.isna()
@@ -214,10 +214,7 @@ class Body:
         if not sep:  # Between spaces, only a short row ends in an empty cell.
             ends = replace(self, na_strings=())._frame(text, set(), [len(columns) - 1])
             return not (ends == "").any(axis=None)
-        pattern = re.escape(sep)
-        inside = sum(
-            columns[j].str.count(pattern).sum() for j in cells if _matches(cells[j], pattern)
-        )
+        inside = sum(columns[j].str.count(re.escape(sep)).sum() for j in cells if sep in cells[j])
         total = text.count(sep) if self.disk is None else self.disk.count(sep, self.first_line)
         return total - inside == len(last) * (len(columns) - 1)
 
@@ -265,9 +262,5 @@ def _is_text(column: pd.Series) -> bool:
     return column.dtype.kind not in "if"
 
 
-def _matches(cells: pd.Series, pattern: str) -> bool:
-    """Whether any cell of a text column has the pattern."""
-    if len(cells) < 1000:
-        texts = np.asarray(cells.array, dtype=object).tolist()
-        return any(map(re.compile(pattern).search, {t for t in texts if isinstance(t, str)}))
-    return bool(cells.str.contains(pattern, na=False).any())
+def _any_has(cells: dict[int, str], parts: Iterable[str]) -> bool:
+    return any(part in joined for part in parts for joined in cells.values())
