@@ -17,7 +17,7 @@ from .design import Design
 
 _FEWEST_SPARSE_COLUMNS = 8
 _FEWEST_SPARSE_CELLS = 1 << 15
-_BLOCK_CELLS = 3 << 17
+_BLOCK_CELLS = 3 << 18
 _MOST_BLOCK_ROWS = 1 << 15
 
 
