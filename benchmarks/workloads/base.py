@@ -80,6 +80,8 @@ def on_frames(rows):
         ),
         "`scale`": (lambda d: r.scale(d.iloc[:, :6]).iloc[0], "scale(d[1:6])[1, ]"),
         "`na_omit`": (lambda d: len(r.na_omit(d)), "nrow(na.omit(d))"),
+        "`na_fail`": (lambda d: len(r.na_fail(d.iloc[:, :8])), "nrow(na.fail(d[1:8]))"),
+        "`contrasts`": (lambda d: r.contrasts(d["group"]).iloc[1], "contrasts(d$group)[2, ]"),
         "`unique`": (lambda d: len(r.unique(d["x0"])), "length(unique(d$x0))"),
         "`relevel`": (
             lambda d: r.relevel(d["group"], "c").array.codes[:5] + 1,
@@ -149,15 +151,29 @@ def saved(d):
     return {"path": FOLDER / "in.csv"}
 
 
-def spaced(rows):
-    path = FOLDER / "in.txt"
+def separated(name, rows, sep, dec="."):
+    path, read = FOLDER / "in.txt", getattr(r, name)
     return Workload(
-        f"`read_table`, {rows:,} rows",
+        f"`{name}`, {rows:,} rows",
         frame(rows),
-        lambda d: r.read_table(path)["x0"].sum(),
-        "sum(read.table(path)$x0)",
-        r_setup="path <- tempfile(); write.table(d, path)",
-        prepare=lambda d: r.write_table(d, path) or {},
+        lambda d: read(path)["x0"].sum(),
+        f"sum({name.replace('_', '.')}(path)$x0)",
+        r_setup=f"path <- tempfile(); write.table(d, path, sep = {sep!r}, dec = {dec!r})",
+        prepare=lambda d: r.write_table(d, path, sep=sep, dec=dec) or {},
+    )
+
+
+def normal_densities(rows, columns):
+    def scipy_density(x, sigma):
+        from scipy.stats import multivariate_normal
+
+        return multivariate_normal(cov=sigma).pdf(x)[:3]
+
+    return Workload(
+        f"`dmvnorm`, {rows:,} × {columns}",
+        lambda rng: {"x": rng.normal(size=(rows, columns)), "sigma": np.eye(columns) + 0.5},
+        lambda x, sigma: r.dmvnorm(x, sigma=sigma)[:3],
+        peers={"SciPy": scipy_density},
     )
 
 
@@ -180,7 +196,18 @@ WORKLOADS = [
     *on_frames(500_000),
     reading("`read_csv`, 32 rows", 32, in_r=True),
     reading("`read_csv`, 5,000 rows", 5000, in_r=True),
-    spaced(100_000),
+    separated("read_table", 100_000, " "),
+    separated("read_csv2", 100_000, ";", ","),
+    separated("read_delim", 100_000, "\t"),
+    normal_densities(32, 2),
+    normal_densities(200_000, 10),
+    Workload(
+        "`rainbow`, 1,000 colours",
+        nothing,
+        lambda: len(r.rainbow(1000)),
+        "length(rainbow(1000))",
+        exempt_below=0.001,
+    ),
     *distributions(32),
     *distributions(200_000),
     reading("`read_csv`, 100 MB", 1_330_000, in_r=False),

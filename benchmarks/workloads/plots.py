@@ -36,6 +36,7 @@ def drawn(name, rows, draw, code, *, fit=None, r_fit="NULL"):
 def scatter(d, model):
     r.plot(d.x, d.y)
     r.points([0], [0], col="red")
+    r.lines([-1, 1], [0, 0])
     r.abline(0, 1)
 
 
@@ -44,11 +45,10 @@ def tree(d, model):
     r.rect_hclust(model, k=3)
 
 
+R_SCATTER = 'plot(d); points(0, 0, col = "red"); lines(c(-1, 1), c(0, 0)); abline(0, 1)'
+
 WORKLOADS = [
-    *(
-        drawn("scatter plot", rows, scatter, 'plot(d); points(0, 0, col = "red"); abline(0, 1)')
-        for rows in (32, 1_000_000)
-    ),
+    *(drawn("scatter plot", rows, scatter, R_SCATTER) for rows in (32, 1_000_000)),
     *(
         drawn(
             "diagnostic plots of lm",

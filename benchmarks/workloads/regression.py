@@ -124,9 +124,43 @@ def after_fit(name, ours, r, rows=32, family="gaussian"):
     )
 
 
-def generic(name, rows=32):
-    function = getattr(rstyle, name)
-    return after_fit(f"{name} of lm", lambda d, fit: function(fit), f"{name}(fit)", rows)
+def generic(name, rows=32, family="gaussian"):
+    function, code = getattr(rstyle, name), f"{name.replace('_', '.')}(fit)"
+    model = "lm" if family == "gaussian" else "glm"
+    return after_fit(f"{name} of {model}", lambda d, fit: function(fit), code, rows, family)
+
+
+def other_family(name, code, drawn_from):
+    family = getattr(rstyle, name)
+    return Workload(
+        f"glm {name}, 100,000 × 10",
+        partial(simulated, 100_000, 10, family=drawn_from),
+        partial(our_glm, family=family(link="log") if "log" in code else family),
+        r_summary(f"glm(y ~ ., {code}, d)"),
+        target=2,
+    )
+
+
+def padded_residuals(d):
+    return rstyle.resid(lm("y ~ .", d, na_action=rstyle.na_exclude)).to_numpy()[:50]
+
+
+def side_by_side(d, fits, theirs):
+    rstyle.model_table(*fits)
+    return []
+
+
+def statsmodels_table(d, fits, theirs):
+    from statsmodels.iolib.summary2 import summary_col
+
+    str(summary_col(theirs, stars=True))
+
+
+def nested_fits(d):
+    import statsmodels.formula.api as smf
+
+    formulas = ["y ~ x1", "y ~ x1 + x2", "y ~ x1 + x2 + x3 + g"]
+    return {"fits": [lm(f, d) for f in formulas], "theirs": [smf.ols(f, d).fit() for f in formulas]}
 
 
 def intervals(d, fit):
@@ -190,6 +224,24 @@ WORKLOADS = [
         "Gamma",
         target=2,
     ),
+    other_family("quasibinomial", "quasibinomial", "binomial"),
+    other_family("quasipoisson", "quasipoisson", "poisson"),
+    other_family("inverse_gaussian", 'inverse.gaussian("log")', "Gamma"),
+    other_family("quasi", 'quasi("log")', "Gamma"),
+    Workload(
+        "residuals of lm under na_exclude, 500,000 × 10",
+        partial(simulated, 500_000, 10, missing=0.1),
+        padded_residuals,
+        "resid(lm(y ~ ., d, na.action = na.exclude))[1:50]",
+        target=2,
+    ),
+    Workload(
+        "model_table of three fits, 32 rows",
+        partial(simulated, 32, 3, levels=3),
+        side_by_side,
+        peers={"statsmodels": statsmodels_table},
+        prepare=nested_fits,
+    ),
     large_lm("lm, text column, 300,000 × 8", as_text, target=2),
     after_fit("predict of lm with intervals", intervals, R_INTERVALS),
     after_fit("predict of lm with intervals", intervals, R_INTERVALS, 300_000),
@@ -201,7 +253,14 @@ WORKLOADS = [
         "coef(update(fit, . ~ . - g))",
     ),
     after_fit("confint of lm", lambda d, fit: fit.confint().to_numpy().T, "confint(fit)"),
-    *map(generic, ["vcov", "residuals", "AIC"]),
+    after_fit(
+        "confint_default of lm",
+        lambda d, fit: rstyle.confint_default(fit).to_numpy().T,
+        "confint.default(fit)",
+    ),
+    after_fit("logLik of lm", lambda d, fit: float(rstyle.logLik(fit)), "logLik(fit)"),
+    *map(generic, ["vcov", "residuals", "AIC", "extractAIC", "nobs", "df_residual"]),
+    generic("weights", 300_000, "poisson"),
     *(generic(name, 300_000) for name in ("fitted", "residuals", "sigma", "deviance", "BIC")),
     large_lm("lm, 10,000,000 × 20", partial(simulated, 10_000_000, 20), target=4, huge=True),
     large_glm(

@@ -320,8 +320,11 @@ def dmvnorm(x: Any, mean: Any = None, sigma: Any = None, log: bool = False) -> A
         raise InputError("`sigma` must be finite and positive definite.") from None
     if np.abs(spread - spread.T).max() > 1e-8 * np.abs(spread).max():
         raise InputError("`sigma` must be symmetric.")
-    whitened = linalg.solve_triangular(root, (points - centre).T, lower=True, check_finite=False)
-    logs = -0.5 * (whitened**2).sum(axis=0) - np.log(np.diag(root)).sum() - width * _LOG_ROOT_TWO_PI
+    whitened = linalg.solve_triangular(
+        root, (points - centre).T, lower=True, overwrite_b=True, check_finite=False
+    )
+    squares = np.einsum("ij,ij->j", whitened, whitened)
+    logs = -0.5 * squares - np.log(np.diag(root)).sum() - width * _LOG_ROOT_TWO_PI
     result = logs if check_flag("log", log) else np.exp(logs)
     if isinstance(x, pd.DataFrame):
         return pd.Series(result, index=x.index)

@@ -39,7 +39,7 @@ from .text import glm_text
 lazy from .model import fit_call, glm
 
 
-@sealed("residuals", "fitted_values", "linear_predictors")
+@sealed("residuals", "fitted_values", "linear_predictors", "weights", "prior_weights")
 @record
 class Glm(GlmAnalysis):
     """A generalised linear model. Its attributes are R's components."""
@@ -119,12 +119,12 @@ class Glm(GlmAnalysis):
         """The linear predictor of the rows that were used."""
         return self.source.per_row(self.solved.irls.at.eta)
 
-    @property
+    @cached_property
     def weights(self) -> Any:
         """The working weights of the last iteration."""
         return self.source.per_row(self.solved.irls.before.working_weights)
 
-    @property
+    @cached_property
     def prior_weights(self) -> Any:
         """The weights that were given, times the trials of a two-column response."""
         return self.source.per_row(prior_weights)
@@ -168,8 +168,9 @@ class Glm(GlmAnalysis):
     @public
     def get_weights(self, type: str = "prior") -> Any:
         """The "prior" or the "working" weights."""
-        tasks = {"prior": prior_weights, "working": self.solved.irls.before.working_weights}
-        return self.source.per_row(tasks[check_choice("type", type, list(tasks))], padded=True)
+        if check_choice("type", type, ("prior", "working")) == "prior":
+            return self._padded(prior_weights, "prior_weights")
+        return self._padded(self.solved.irls.before.working_weights, "weights")
 
     @public
     def vcov(self, complete: bool = True, *, dispersion: float | None = None) -> pd.DataFrame:
