@@ -11,14 +11,23 @@ from numba import njit
 from numpy.typing import NDArray
 
 from ...core.arithmetic import Bools, Floats, Ints
-from ...core.compiling import OPTIONS, compiled
+from ...core.compiling import INNER, OPTIONS, compiled, helper
 from .loops import Labels, Records, all_distances, at_least, at_most, relabel, two_distances
 from .prefetch import prefetch
 
 Singles = NDArray[np.float32]
 
-SPARE_TILE_ROWS = 8
+_CENTRES_TOGETHER = 10
+SPARE_TILE_ROWS = 7 + _CENTRES_TOGETHER
 _AHEAD = 16
+_LINE = 8  # Doubles in a cache line.
+
+
+@helper
+def _prefetch_row(x: Floats, i: int) -> None:
+    row = x[i]
+    for j in range(0, len(row) + _LINE - 1, _LINE):
+        prefetch(row, j)
 
 
 @compiled
@@ -61,7 +70,7 @@ def compare_two(
     for position in range(len(found)):
         i = np.uint64(found[position])
         ahead = found[min(position + _AHEAD, len(found) - 1)]
-        prefetch(x, ahead)
+        _prefetch_row(x, ahead)
         prefetch(rows, ahead)
         row = rows[i]
         own, second = labels[i], row["second"]
@@ -74,6 +83,18 @@ def compare_two(
         row["to_second"] = lower + clusters[second]["credit"]
         upper += slack
         flags[position] = not ((upper < lower) & (upper < row["to_rest"] - any_reach))
+
+
+@njit(fastmath={"contract"}, forceinline=True, **INNER)
+def _add_products(tile: Singles, weights: Singles, scores: Singles, count: int) -> None:
+    """The centres take four columns in turn, while those are in the first-level cache."""
+    for j in range(0, weights.shape[1] - 1, 4):
+        a, b, c, d = tile[j], tile[j + 1], tile[j + 2], tile[j + 3]
+        for centre in range(len(weights)):
+            weight, score = weights[centre], scores[centre]
+            wa, wb, wc, wd = weight[j], weight[j + 1], weight[j + 2], weight[j + 3]
+            for t in range(count):
+                score[t] += a[t] * wa + b[t] * wb + c[t] * wc + d[t] * wd
 
 
 @njit(cache=True, nogil=True, fastmath={"contract"}, **OPTIONS)
@@ -97,9 +118,9 @@ def screen_all(
     roundoff times the depth of the sums, and so by at most γ(8|x|² + 2d²) at a distance d.
     """
     k, padded = len(weights), weights.shape[1] - 1
-    norm, score = tile[padded], tile[padded + 1]
-    least, next_least, third_least = tile[padded + 2], tile[padded + 3], tile[padded + 4]
-    nearest, next_nearest, beyond = tile[padded + 5], tile[padded + 6], tile[padded + 7]
+    norm, scores = tile[padded], tile[padded + 7 :]
+    least, next_least, third_least = tile[padded + 1], tile[padded + 2], tile[padded + 3]
+    nearest, next_nearest, beyond = tile[padded + 4], tile[padded + 5], tile[padded + 6]
     gamma = np.float32((padded / 4 + 16) * 2.0**-24)
     zero, one, tiny = np.float32(0), np.float32(1), np.float32(1e-30)
     over, under = one + np.float32(3) * gamma, one - np.float32(3) * gamma
@@ -107,7 +128,7 @@ def screen_all(
         count = min(len(found) - start, tile.shape[1])
         for t in range(count):
             i = np.uint64(found[np.uint64(start + t)])
-            prefetch(x, found[min(start + t + _AHEAD, len(found) - 1)])
+            _prefetch_row(x, found[min(start + t + _AHEAD, len(found) - 1)])
             prefetch(rows, found[start + t])
             for j in range(len(origin)):
                 tile[j, t] = x[i, j] - origin[j]
@@ -119,15 +140,14 @@ def screen_all(
             for t in range(count):
                 norm[t] += a[t] * a[t] + b[t] * b[t] + c[t] * c[t] + d[t] * d[t]
         for centre in range(k):
-            weight, number = weights[centre], np.float32(centre)
-            length = weight[padded]
+            if not centre % _CENTRES_TOGETHER:
+                _add_products(tile, weights[centre : centre + _CENTRES_TOGETHER], scores, count)
+            score, length = scores[centre % _CENTRES_TOGETHER], weights[centre, padded]
             if math.isnan(length):
-                continue
-            for j in range(0, padded, 4):
-                a, b, c, d = tile[j], tile[j + 1], tile[j + 2], tile[j + 3]
-                wa, wb, wc, wd = weight[j], weight[j + 1], weight[j + 2], weight[j + 3]
                 for t in range(count):
-                    score[t] += a[t] * wa + b[t] * wb + c[t] * wc + d[t] * wd
+                    score[t] = zero
+                continue
+            number = np.float32(centre)
             for t in range(count):
                 new, score[t] = score[t] + length, zero
                 first, second = least[t], next_least[t]

@@ -9,17 +9,15 @@ from numba.extending import intrinsic
 
 
 @intrinsic
-def prefetch(typing_context: Any, array: Any, row: Any) -> Any:
-    """Start loading an element of a vector, or the first cache lines of a row of a matrix."""
+def prefetch(typing_context: Any, array: Any, position: Any) -> Any:
+    """Start loading an element of a vector. A position past the end does no harm."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         view = context.make_array(array)(context, builder, arguments[0])
         offset = builder.mul(arguments[1], builder.extract_value(view.strides, 0))
-        first = builder.gep(builder.bitcast(view.data, cgutils.voidptr_t), [offset])
+        address = builder.gep(builder.bitcast(view.data, cgutils.voidptr_t), [offset])
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
         hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for line in range(2 * array.ndim - 1):
-            address = builder.gep(first, [cgutils.intp_t(line * 56)])
-            builder.call(hint, [address, *map(cgutils.int32_t, (0, 3, 1))])
+        builder.call(hint, [address, *map(cgutils.int32_t, (0, 3, 1))])
 
-    return types.void(array, row), generate
+    return types.void(array, position), generate

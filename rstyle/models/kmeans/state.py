@@ -15,7 +15,8 @@ from .partition import Partition
 _BLOCK_WORK = 1 << 27
 _WORTH_SCREENING = 1 << 16
 _WORTH_THREADS = 1 << 24
-_ROW_OVERHEAD = 200  # Fetching a row costs about as much as this many multiplications.
+# Fetching a row, and each of its cells, costs about as much as this many multiplications.
+_ROW_OVERHEAD, _CELL_OVERHEAD = 100, 16
 _SINGLE_RANGE = 1e12
 
 _Screen = tuple[Floats, nearest_loops.Singles]
@@ -59,7 +60,7 @@ class State:
 
     def assign(self, slack: float = 0.0) -> bool:
         """Label each row with its nearest centre; say whether any is within `slack` of a tie."""
-        count, cells = len(self.x), self.centres.size
+        (count, width), cells = self.x.shape, self.centres.size
         if count * cells < _WORTH_SCREENING:
             return self._compare_all(np.arange(count)) <= slack
         few = False
@@ -72,9 +73,11 @@ class State:
                 self.labels, self.rows, self.clusters, slack, due, flags, self._expiry
             )
             found = due.compress(flags)
-            few = len(found) < count / 2  # Otherwise comparing two centres first does not pay.
+            # Otherwise comparing two centres first does not pay: on a long row, two sums in order
+            # take as long as screening several centres.
+            few = len(found) < count / 2 and width < 32 + 4 * len(self.centres)
         settle = partial(self._settle, few, self._screen(), slack)
-        if len(found) * (cells + _ROW_OVERHEAD) < _WORTH_THREADS:
+        if len(found) * (cells + _ROW_OVERHEAD + _CELL_OVERHEAD * width) < _WORTH_THREADS:
             return settle(found) <= slack
         size = min(self.block_rows, -(-len(found) // thread_count()))
         return min(parallel_map(settle, [found[span] for span in spans(len(found), size)])) <= slack
