@@ -82,10 +82,10 @@ class Quadratic(NamedTuple):
     step: Floats
 
 
-def aligned(*shape: int) -> Floats:
-    """Zeros that start on a cache line, so that no vector instruction reads across two."""
+def aligned(*shape: int, zeroed: bool = True) -> Floats:
+    """An array that starts on a cache line, so that no vector instruction reads across two."""
     size = math.prod(shape)
-    room = np.zeros(size + 8)
+    room = np.zeros(size + 8) if zeroed else np.empty(size + 8)
     return room[-room.ctypes.data // 8 % 8 :][:size].reshape(shape)
 
 

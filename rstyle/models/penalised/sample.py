@@ -206,7 +206,7 @@ def _rough_means(x: Unstored, weights: Floats) -> Floats:
 
 def _room(rows: int, columns: int) -> Floats:
     check_memory(8.0 * rows * columns, f"A copy of {rows:,} rows of {columns:,} columns")
-    return aligned(columns + 1, rows).T
+    return aligned(columns + 1, rows, zeroed=False).T
 
 
 def _centred_copy(x: Floats, centres: Floats, matrix: Floats) -> Floats:
