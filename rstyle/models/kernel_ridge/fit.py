@@ -1,6 +1,6 @@
 """Kernel ridge on arrays: the coefficients, and λ by leave-one-out."""
 
-from functools import partial
+from functools import cached_property
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from ...core.arithmetic import EPSILON, Floats
 from ...core.errors import InputError
 from ...core.kernels import Kernel
 from ...core.records import record
-from ...core.threads import parallel_map, serial_blas
+from ...core.threads import serial_blas
 from .solve import inverse_diagonal, solve_ridge
 from .spectrum import Spectrum, finite_matrix, full_spectrum, low_rank_spectrum
 
@@ -26,6 +26,42 @@ class Influence:
 
     leverages: Floats
     left_out: Floats
+
+
+@record
+class LateInfluence:
+    """The `Influence` of a fit that made no spectrum, each part computed when it is asked for.
+
+    A Cholesky factor costs far less than the eigenvectors, but needs a well-posed system.
+    """
+
+    kernel: Kernel
+    x: Floats
+    y: Floats
+    lambda_: float
+
+    @cached_property
+    def leverages(self) -> Floats:
+        """The diagonal of the hat matrix."""
+        found = self._inverted(ridge := len(self.y) * self.lambda_)
+        return self._by_spectrum.leverages if found is None else 1 - ridge * found[1]
+
+    @cached_property
+    def left_out(self) -> Floats:
+        """Each row's residual under the fit to the others."""
+        found = self._inverted((len(self.y) - 1) * self.lambda_)
+        return self._by_spectrum.left_out if found is None else np.divide(*found)
+
+    def _inverted(self, ridge: float) -> tuple[Floats, Floats] | None:
+        if not self.kernel.is_definite:
+            return None
+        with serial_blas():
+            return inverse_diagonal(finite_matrix(self.kernel, self.x, copies=2), self.y, ridge)
+
+    @cached_property
+    def _by_spectrum(self) -> Influence:
+        with serial_blas():
+            return _solved(full_spectrum(self.kernel, self.x, self.y), self.lambda_)[1]
 
 
 @record
@@ -59,28 +95,9 @@ def fit_ridge(kernel: Kernel, x: Floats, y: Floats, lambdas: Floats | None) -> R
         return _fit_at(spectrum, float(search[np.nanargmin(search[:, 1]), 0]), search)
 
 
-def influence_of(kernel: Kernel, x: Floats, y: Floats, lambda_: float) -> Influence:
-    """What a fit at a given λ does not compute until it is asked."""
-    with serial_blas():
-        if spectrum := _low_rank_at(kernel, x, y, lambda_):
-            return _solved(spectrum, lambda_)[1]
-        found = _by_inverses(kernel, x, y, lambda_) if kernel.is_definite else None
-        return found or _solved(full_spectrum(kernel, x, y), lambda_)[1]
-
-
 def _low_rank_at(kernel: Kernel, x: Floats, y: Floats, lambda_: float) -> Spectrum | None:
     spectrum = low_rank_spectrum(kernel, x, y, _RANK_TO_BEAT_SOLVING)
     return spectrum if spectrum and _is_solvable(spectrum, np.array([lambda_]))[0] else None
-
-
-def _by_inverses(kernel: Kernel, x: Floats, y: Floats, lambda_: float) -> Influence | None:
-    """Two Cholesky factors cost far less than the eigenvectors, but need a well-posed system."""
-    ridges = len(y) * lambda_, (len(y) - 1) * lambda_
-    invert = partial(inverse_diagonal, finite_matrix(kernel, x, copies=3), y)
-    with_all, without_one = parallel_map(invert, ridges)
-    if with_all is None or without_one is None:
-        return None
-    return Influence(1 - ridges[0] * with_all[1], np.divide(*without_one))
 
 
 def _solved(spectrum: Spectrum, lambda_: float) -> tuple[Floats, Influence]:

@@ -25,7 +25,7 @@ from ...frames.building import as_data_frame
 from ...frames.labels import automatic_index
 from ...output.printable import Printable, printing_digits
 from . import text
-from .fit import Influence, RidgeFit, fit_ridge, influence_of
+from .fit import Influence, LateInfluence, RidgeFit, fit_ridge
 lazy from .plot import draw_fit, draw_search
 
 
@@ -151,8 +151,8 @@ class Krr(Printable):
         return len(self._y) * self.lambda_ * self._fit.coefficients  # As Kc + mλc = y.
 
     @cached_property
-    def _influence(self) -> Influence:
-        return self._fit.influence or influence_of(self.kernel, self._x, self._y, self.lambda_)
+    def _influence(self) -> Influence | LateInfluence:
+        return self._fit.influence or LateInfluence(self.kernel, self._x, self._y, self.lambda_)
 
     def coef(self) -> pd.Series:
         """The c of each training row."""

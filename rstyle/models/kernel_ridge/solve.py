@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 lazy from scipy.linalg import lapack
 
 from ...core.arithmetic import EPSILON, Floats
-from ...core.threads import parallel_map, spans
+from ...core.threads import parallel_map, spans, stop_if_abandoned
 from ...output.progress import Progress
 
 _WORTH_TILING = 800
@@ -39,16 +39,33 @@ def solve_ridge(matrix: Floats, ridge: float, y: Floats, definite: bool) -> Floa
 
 
 def inverse_diagonal(matrix: Floats, y: Floats, ridge: float) -> tuple[Floats, Floats] | None:
-    """(K + ρI)⁻¹y and the diagonal of (K + ρI)⁻¹ for a definite K; None if ρ is too small."""
+    """(K + ρI)⁻¹y and the diagonal of (K + ρI)⁻¹ for a definite K; None if ρ is too small.
+
+    `matrix` is overwritten.
+    """
     if not matrix.trace() < _DOUBLE_CONDITION * ridge:
         return None
-    system = matrix.copy()
-    system.flat[:: len(y) + 1] += ridge
-    factor, failed = lapack.dpotrf(system.T, lower=True, overwrite_a=True)
+    matrix.flat[:: len(y) + 1] += ridge
+    # Without refinement, `_factorise` would lose digits on an ill-conditioned system.
+    upper, failed = lapack.dpotrf(matrix.T, overwrite_a=True)
     if failed:
         return None
-    root = lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
-    return (root @ y) @ root, np.einsum("ij,ij->j", root, root)
+    lower = upper.T
+    panels = [(p, lapack.dtrtri(lower[p, p], lower=True)[0]) for p in spans(len(y), _PANEL)]
+
+    def squares(first: int) -> Floats:
+        """The sum of squares of one panel's columns of L⁻¹, which are zero above that panel."""
+        own, corner = panels[first]
+        columns = np.empty((len(y), len(corner)))
+        columns[own] = corner
+        for panel, inverse in panels[first + 1 :]:
+            stop_if_abandoned()
+            above = slice(own.start, panel.start)
+            np.matmul(-inverse, lower[panel, above] @ columns[above], out=columns[panel])
+        return np.asarray(np.einsum("ij,ij->j", columns[own.start :], columns[own.start :]))
+
+    diagonal = np.concatenate([*parallel_map(squares, range(len(panels)))])
+    return lapack.dpotrs(upper, y)[0], diagonal
 
 
 def _directly(matrix: Floats, y: Floats) -> Floats | None:

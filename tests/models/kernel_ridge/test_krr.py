@@ -70,6 +70,19 @@ def test_left_out_residuals_are_those_of_refitting(rows, kernel):
         assert left_out[row] == pytest.approx(error, abs=1e-10)
 
 
+@pytest.mark.parametrize("lambda_", [1e-3, 1e-8])
+def test_influence_over_several_panels_is_that_of_the_inverse(lambda_, monkeypatch):
+    frame = sine(450, 4)
+    gram = kernel_matrix(frame.drop(columns="y").to_numpy())
+    with_all, without_one = (np.linalg.inv(gram + m * lambda_ * np.eye(450)) for m in (450, 449))
+    fit = krr("y ~ .", frame, lambda_=lambda_)
+    assert_allclose(hatvalues(fit), (gram @ with_all).diagonal(), atol=1e-7)
+    left_out = without_one @ frame["y"] / without_one.diagonal()
+    assert_allclose(residuals(fit, type="loo"), left_out, atol=1e-6)
+    monkeypatch.setenv("RSTYLE_NUM_THREADS", "1")
+    assert_array_equal(hatvalues(update(fit)), hatvalues(fit))
+
+
 def test_the_chosen_lambda_beats_every_other():
     frame, grid = sine(60, 1), np.logspace(-8, 1, 40)
     errors = [krr("y ~ .", frame, lambda_=value).loo_mse for value in grid]
