@@ -1,19 +1,19 @@
 """A hypothesis test and its printout: R's class ``htest``."""
 
-from dataclasses import dataclass
-
 import pandas as pd
 
 from ..core.arithmetic import Floats
+from ..core.records import record
 from .layout import named_vector
 from .numbers import format_number, format_numbers, format_p_values
 from .printable import Printable, printing_digits
 from .strings import wrapped
 
+ARRAYS = ("statistic", "parameter", "null_value", "estimate", "conf_int")
 _RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+@record
 class HypothesisTest(Printable):
     """R's components. Those that R names, such as `statistic`, are Series."""
 
@@ -24,9 +24,9 @@ class HypothesisTest(Printable):
     alternative: str
     null_value: pd.Series
     estimate: pd.Series
-    parameter: pd.Series | None = None
-    conf_int: Floats | None = None
-    conf_level: float = 0.95
+    parameter: pd.Series | None
+    conf_int: Floats | None
+    conf_level: float
 
     def format(self, digits: int | None = None) -> str:
         digits = printing_digits(digits)

@@ -20,6 +20,7 @@ from rstyle import (
     scale,
     seq,
     set_seed,
+    t_test,
     table,
 )
 
@@ -99,6 +100,15 @@ def test_a_factor_matches_numbers_on_either_side(dtype):
     am = data("mtcars").am
     assert (am.astype(dtype) == factor(am)).all()
     assert (factor(am) == am.astype(dtype)).all()
+
+
+def test_editing_a_component_leaves_a_test_as_it_was():
+    test = t_test(data("cars").speed)
+    before, estimate = str(test), test.estimate
+    estimate *= 2
+    with pytest.raises(ValueError, match="read-only"):
+        test.conf_int[0] = 0
+    assert str(test) == before
 
 
 def test_starting_values_go_by_name():

@@ -1,7 +1,6 @@
 """`roc_test`: whether two curves differ."""
 
 import math
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,9 +12,10 @@ from ...core.checks import check_choice, check_flag, check_number
 from ...core.errors import InputError, warn
 from ...core.public import public
 from ...core.records import record
+from ...frames.components import sealed
 from ...frames.labels import automatic_index
 from ...output.numbers import format_number
-from ...output.tests import HypothesisTest
+from ...output.tests import ARRAYS, HypothesisTest
 from .area import Focus, focused, height
 from .bootstrap import Bootstrap, check_bootstrap, resample
 from .building import check_level, check_region, existing_roc, with_region
@@ -28,7 +28,8 @@ from .text import estimate_name
 _METHODS = ("delong", "bootstrap", "sensitivity", "specificity")
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+@sealed(*ARRAYS)
+@record
 class RocTest(HypothesisTest):
     """R's ``htest``, with the two curves as they were compared."""
 

@@ -1,7 +1,6 @@
 """One-sample, paired, two-sample and Welch t-tests."""
 
 import math
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,17 +12,20 @@ from ...core.checks import check_choice, check_flag, check_number, shown
 from ...core.coercion import as_floats
 from ...core.errors import InputError
 from ...core.public import public
+from ...core.records import record
 from ...formula.call import record_call
 from ...formula.frame import build_frame
 from ...formula.operators import vector
 from ...formula.recipe import Recipe, make_recipe
 from ...frames.columns import is_frame
+from ...frames.components import sealed
 from ...frames.factors import to_factor
 from ...frames.labels import automatic_index
-from ...output.tests import HypothesisTest
+from ...output.tests import ARRAYS, HypothesisTest
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+@sealed(*ARRAYS)
+@record
 class TTest(HypothesisTest):
     """The result of `t_test`."""
 
