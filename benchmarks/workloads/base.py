@@ -70,6 +70,19 @@ def on_frames(rows):
             lambda d: r.factor(d["town"]).array.codes[:5] + 1,
             "as.integer(factor(d$town)[1:5])",
         ),
+        "`factor` of distinct numbers": (
+            lambda d: r.factor(d["x0"]).array.codes[:5] + 1,
+            "as.integer(factor(d$x0)[1:5])",
+        ),
+        "`sample` of text": (lambda d: len(r.sample(d["town"])), "length(sample(d$town))"),
+        "`data_frame` with text": (
+            lambda d: len(r.data_frame(x=d["x0"], town=d["town"])),
+            "nrow(data.frame(x = d$x0, town = d$town))",
+        ),
+        "`model_matrix` with `round`": (
+            lambda d: r.model_matrix("~ round(x0, 1)", d).iloc[0],
+            "model.matrix(~ round(x0, 1), d)[1, ]",
+        ),
         "`table`, two-way": (
             lambda d: r.table(d["town"], d["group"]).values[0],
             "table(d$town, d$group)[1, ]",

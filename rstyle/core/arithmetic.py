@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer]
@@ -87,18 +87,16 @@ def _power_of_ten(exponent: int) -> float:
     return result
 
 
-def r_round(value: float, digits: int = 0) -> float:
+def r_round(values: ArrayLike, digits: int = 0) -> Any:
     """R's ``round``: the nearer of the two candidates as doubles, and the even one on a tie."""
-    if value == 0 or not math.isfinite(value) or digits > 308:
-        return value
-    size = abs(value)
-    if digits + (math.frexp(size)[1] - 0.5) * math.log10(2) > 15:
-        return value
-    unit = _power_of_ten(digits)
-    steps = math.floor(size * unit)
-    down, up = steps / unit, math.ceil(size * unit) / unit
-    nearer_down = size - down < up - size or (size - down == up - size and steps % 2 == 0)
-    return math.copysign(down if nearer_down else up, value)
+    size, unit = np.abs(values), _power_of_ten(min(digits, 308))
+    with np.errstate(all="ignore"):
+        steps = np.floor(size * unit)
+        down, up = steps / unit, np.ceil(size * unit) / unit
+        below, above = size - down, up - size
+        rounded = np.where((below < above) | ((below == above) & (steps % 2 == 0)), down, up)
+    past_precision = (np.frexp(size)[1] - 0.5) * math.log10(2) + digits > 15
+    return np.copysign(np.where(past_precision | (digits > 308), size, rounded), values)
 
 
 def signif(value: float, digits: int) -> float:
@@ -119,7 +117,7 @@ def zapsmall(values: Sequence[float], digits: int) -> list[float]:
         digits = 0
     elif largest > 0:
         digits = math.floor(max(0, digits - math.log10(largest)) + 0.5)
-    return [r_round(value, digits) for value in values]
+    return r_round(values, digits).tolist()
 
 
 def significant_digits(size: float, most: int) -> tuple[int, int]:

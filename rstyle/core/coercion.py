@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -36,6 +36,11 @@ def as_vector(x: object, name: str) -> Vector:
     if array.ndim != 1:
         raise InputError(f"`{name}` must be a vector, not an array of shape {array.shape}.")
     return _from_numpy(array, name) if isinstance(array, np.ndarray) else _from_pandas(array, name)
+
+
+def is_strings(x: object) -> TypeGuard[pd.Series]:
+    """Whether `x` is a Series of pandas' own text type, which is slow to read as a Vector."""
+    return isinstance(x, pd.Series) and isinstance(x.dtype, pd.StringDtype)
 
 
 def _foreign_array(x: object, name: str) -> Any:

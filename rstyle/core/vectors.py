@@ -1,6 +1,7 @@
 """R's typed vector: the one form that every layer reads users' values in."""
 
 import datetime
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -123,9 +124,20 @@ def level_text(value: object) -> str:
 
 def shortest_text(value: float) -> str:
     """A number to 15 significant digits, in the shorter of fixed and scientific notation."""
-    if not np.isfinite(value):
+    if not math.isfinite(value):
         return "NA" if value != value else "Inf" if value > 0 else "-Inf"
     count, power = significant_digits(abs(value), 15)
     fixed = f"{value + 0.0:.{max(0, count - 1 - power)}f}"
     scientific = f"{value:.{count - 1}e}"
     return fixed if len(fixed) <= len(scientific) else scientific
+
+
+def shortest_texts(values: Floats) -> list[str]:
+    """`shortest_text` of each value. C's %g gives it, except for very small and round numbers."""
+    texts = ("%.15g " * len(values) % tuple((values + 0.0).tolist())).split()
+    size = np.abs(values)
+    with np.errstate(invalid="ignore"):
+        roundish = (~(size <= 9e4)) & ~(np.abs(size / 1e4 - np.rint(size / 1e4)) > 1e-14 * size)
+    for position in np.flatnonzero(((size < 1e-3) & (size > 0)) | roundish).tolist():
+        texts[position] = shortest_text(values.item(position))
+    return texts

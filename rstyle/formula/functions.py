@@ -67,7 +67,7 @@ def _log(x: Value, base: Value | None = None) -> Value:
 
 def _round(x: Value, digits: Value | None = None) -> Value:
     places = _count("digits", digits, 0, at_least=-300)
-    rounded = np.vectorize(partial(r_round, digits=places), otypes=[float]) if places else np.rint
+    rounded = partial(r_round, digits=places) if places else np.rint
     return elementwise(rounded, x)
 
 

@@ -12,7 +12,7 @@ from ..core.coercion import as_vector
 from ..core.collation import collation_order
 from ..core.errors import InputError, InputTypeError, suggestion
 from ..core.public import public
-from ..core.vectors import Vector, level_text
+from ..core.vectors import Vector, level_text, shortest_texts
 from ..output.values import date_texts
 from .labels import labelled_like
 
@@ -49,6 +49,8 @@ def to_factor(vector: Vector) -> Vector:
         distinct = distinct[:0] if vector.missing.all() else distinct
     if vector.kind == "date":
         texts = [str(text) for text in date_texts(Vector("date", distinct))]
+    elif vector.kind == "double":
+        texts = shortest_texts(distinct)
     else:
         texts = [level_text(value) for value in distinct.tolist()]
     factor = Vector("factor", codes, levels=texts)
@@ -153,7 +155,7 @@ def levels(x: Any) -> Any:
     >>> rprint(levels(data("ToothGrowth")["supp"]))
     [1] "OJ" "VC"
     """
-    vector = as_vector(x, "x")
+    vector = as_vector(x.iloc[:0] if isinstance(x, pd.Series) else x, "x")
     return np.array(vector.levels, dtype=object) if vector.kind == "factor" else None
 
 

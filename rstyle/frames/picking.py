@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.checks import check_count
-from ..core.coercion import as_vector
+from ..core.coercion import as_vector, is_strings
 from ..core.public import public
 from ..core.vectors import Vector
 from .building import as_data_frame
@@ -55,6 +55,8 @@ def unique(x: Any) -> Any:
         return as_data_frame(x, "x").drop_duplicates()
     if isinstance(x, np.ndarray) and x.ndim == 2:
         return x[~pd.DataFrame(x).duplicated().to_numpy()]
+    if is_strings(x):
+        return x.array.unique().to_numpy(object, na_value=None)
     vector = as_vector(x, "x")
     if vector.missing is not None:
         return pd.unique(vector.to_array())

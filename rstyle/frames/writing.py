@@ -17,7 +17,7 @@ from ..core.errors import InputError, InputTypeError, MissingFileError
 from ..core.public import public
 from ..core.records import record
 from ..core.threads import spans
-from ..core.vectors import Vector, shortest_text
+from ..core.vectors import Vector, shortest_texts
 from ..output.printable import Printable
 from ..output.values import date_texts, format_cells
 from .building import as_data_frame
@@ -56,7 +56,7 @@ class _Spelling:
         if column.is_text:
             cells = [column.levels[code] if code >= 0 else None for code in column.values.tolist()]
         elif column.kind == "double":
-            cells = _double_texts(column.values)
+            cells = shortest_texts(column.values)
             cells = cells if self.dec == "." else [cell.replace(".", self.dec) for cell in cells]
         elif column.kind == "date":
             cells = date_texts(column)
@@ -65,17 +65,6 @@ class _Spelling:
         for position in np.flatnonzero(column.is_na()).tolist():
             cells[position] = self.na
         return cells
-
-
-def _double_texts(values: np.ndarray) -> list[Any]:
-    """15 significant digits. C's %g gives R's text except for very small and very round numbers."""
-    texts = ("%.15g " * len(values) % tuple((values + 0.0).tolist())).split()
-    size = np.abs(values)
-    with np.errstate(invalid="ignore"):
-        roundish = (size > 9e4) & ~(np.abs(size / 1e4 - np.rint(size / 1e4)) > 1e-14 * size)
-    for position in np.flatnonzero(((size < 1e-3) & (size > 0)) | roundish).tolist():
-        texts[position] = shortest_text(values.item(position))
-    return texts
 
 
 def _frame(x: Any) -> pd.DataFrame:

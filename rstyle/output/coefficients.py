@@ -57,7 +57,9 @@ def coefficient_table(
     cells: list[list[str]] = [[] for _ in values]
 
     def format_together(group: Sequence[int], places: int) -> None:
-        texts = format_numbers([r_round(v, places) for j in group for v in values[j]], digits)
+        texts = format_numbers(
+            r_round([v for j in group for v in values[j]], places).tolist(), digits
+        )
         for position, j in enumerate(group):
             cells[j] = texts[position * rows : (position + 1) * rows]
 

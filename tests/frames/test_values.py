@@ -22,6 +22,7 @@ from rstyle import (
     set_seed,
     t_test,
     table,
+    unique,
 )
 
 
@@ -52,6 +53,16 @@ def test_a_sample_of_an_index_names_rows_in_subset():
     assert lm("dist ~ speed", cars, subset=train).fitted().index.tolist() == train.tolist()
     set_seed(3)
     assert (sample(50, 20) - 1).tolist() == train.tolist()
+
+
+def test_text_is_sampled_and_thinned_alike_in_any_container():
+    words = ["b", None, "a", "b"]
+    draws = []
+    for x in (words, pd.Series(words, dtype="str"), pd.Series(words, dtype="string")):
+        set_seed(1)
+        draws.append(sample(x, 9, replace=True).tolist())
+        assert unique(x).tolist() == ["b", None, "a"]
+    assert draws[0] == draws[1] == draws[2]
 
 
 def test_augment_puts_each_result_on_its_own_row():

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..arithmetic import Floats, Ints
 from ..checks import check_count, check_flag
-from ..coercion import as_floats, as_vector
+from ..coercion import as_floats, as_vector, is_strings
 from ..errors import InputError
 from ..memory import check_memory
 from ..normal_quantile import normal_quantiles
@@ -163,10 +163,10 @@ def sample(x: Any, size: int | None = None, replace: bool = False, prob: Any = N
     >>> rprint(sample(10, 3))
     [1] 9 4 7
     """
-    values = None if isinstance(x, int | float | np.number) else as_vector(x, "x")
-    population = (
-        check_count("x", x, at_most=4_500_000_000_000_000) if values is None else len(values)
-    )
+    is_count = isinstance(x, int | float | np.number)
+    if not (is_count or is_strings(x) or isinstance(x, pd.Index)):
+        x = as_vector(x, "x")
+    population = check_count("x", x, at_most=4_500_000_000_000_000) if is_count else len(x)
     weights = None if prob is None else as_floats(prob, "prob")
     if weights is not None and len(weights) != population:
         raise InputError(
@@ -181,6 +181,8 @@ def sample(x: Any, size: int | None = None, replace: bool = False, prob: Any = N
         )
     )
     chosen = sample_positions(population, count, check_flag("replace", replace), weights)
-    if values is None:
+    if is_count:
         return chosen + 1
-    return x[chosen] if isinstance(x, pd.Index) else values.take(chosen).to_array()
+    if is_strings(x):
+        return x.array.take(chosen).to_numpy(object, na_value=None)
+    return x[chosen] if isinstance(x, pd.Index) else x.take(chosen).to_array()

@@ -51,8 +51,12 @@ def _weighted(out: Ints, weights: Floats, replace: bool) -> None:
     if replace and np.count_nonzero(count * weights > 0.1) > _ALIASED_WEIGHTS:
         _by_alias(out, count * weights)
         return
-    order = np.arange(count)
-    fast_enough(loops.heapsort_descending, 10 * count)(weights, order)
+    order = np.argsort(-weights)
+    if np.diff(weights[order]).all():
+        weights = weights[order]
+    else:  # Only R's own kind of sort leaves ties in R's order.
+        order = np.arange(count)
+        fast_enough(loops.heapsort_descending, 10 * count)(weights, order)
     uniforms = STREAM.take(len(out))
     if replace:
         out[:] = order[np.searchsorted(np.cumsum(weights)[:-1], uniforms)]

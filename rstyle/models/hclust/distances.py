@@ -105,7 +105,7 @@ class Dist(Printable, NDArrayOperatorsMixin):
         return self._holding(result)
 
     def __round__(self, ndigits: int = 0) -> Dist:
-        rounded = np.array([r_round(value, ndigits) for value in self.values.tolist()])
+        rounded = r_round(self.values, ndigits)
         return self._holding(rounded)
 
     def _holding(self, values: Floats) -> Dist:

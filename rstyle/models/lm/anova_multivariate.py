@@ -59,7 +59,7 @@ class MultivariateTest:
             epsilon = spread.sum() ** 2 / (spread @ spread) / size
             adjusted = ratio((df + 1) * size * epsilon - 2, size * (df - size * epsilon))
             names = ["F", "num Df", "den Df", "Pr(>F)", "G-G Pr", "H-F Pr"]
-            texts = format_numbers([r_round(epsilon, 4), r_round(adjusted, 4)], na="NaN")
+            texts = format_numbers(r_round([epsilon, adjusted], 4).tolist(), na="NaN")
             notes = [
                 *notes,
                 f"Greenhouse-Geisser epsilon: {texts[0]}",

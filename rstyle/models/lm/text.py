@@ -97,7 +97,7 @@ def correlation_text(summary: RegressionSummary, digits: int, symbolic: bool) ->
         codes = " ".join(f"{single_quoted(mark)} {bound}" for bound, mark in _CORRELATION_MARKS)
         legend = f'attr(,"legend")\n[1] 0 {codes}\n'
         return heading + grid(marks, names, [""] * size, right=False) + legend
-    rounded = [r_round(value, 2) for value in values.ravel().tolist()]
+    rounded = r_round(values.ravel(), 2).tolist()
     cells = format_numbers(rounded, digits, nsmall=2, na="NaN")
     columns = [[cells[j * size + i] if i > j else "" for i in range(1, size)] for j in range(size)]
     return heading + grid(columns[:-1], names[1:], names[:-1], right=False)

@@ -30,7 +30,7 @@ def path_text(call: Call, df: Ints, dev_ratio: Floats, lambdas: Floats, digits: 
     """``print.glmnet``."""
     columns = {
         "Df": df,
-        "%Dev": [r_round(100 * share, 2) for share in dev_ratio.tolist()],
+        "%Dev": r_round(100 * dev_ratio, 2).tolist(),
         "Lambda": [signif(value, digits) for value in lambdas.tolist()],
     }
     rows = [str(step + 1) for step in range(len(df))]
