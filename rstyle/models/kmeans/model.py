@@ -15,7 +15,7 @@ from ...core.errors import InputError
 from ...core.public import public
 from ...core.records import record
 from ...core.vectors import Matrix, Vector
-from ...frames.building import as_data_frame
+from ...frames.building import as_data_frame, frame_of_arrays
 from ...frames.columns import is_frame
 from ...frames.components import sealed
 from ...frames.labels import (
@@ -195,7 +195,7 @@ class KMeans(Printable):
             iter=self.iter,
             ifault=self.ifault,
             size=self.size,
-            centers=self.centers.copy(),
+            centers=self.centers,
             withinss=self.withinss,
             totss=self.totss,
             tot_withinss=self.tot_withinss,
@@ -210,15 +210,15 @@ class KMeans(Printable):
         names = self._column_names if col_names is None else list(col_names)
         if len(names) != width:
             raise InputError(f"`col_names` has {len(names)} names, but there are {width} columns.")
-        columns = [*centres.T, self.size, self.withinss, self._as_factor(np.arange(k))]
-        table = pd.DataFrame(dict(enumerate(columns)), index=automatic_index(k))
-        table.columns = pd.Index([*names, "size", "withinss", "cluster"])
-        return table
+        arrays = [*centres.T.copy(), self.size, self.withinss, self._as_factor(np.arange(k))]
+        columns = list(zip([*names, "size", "withinss", "cluster"], arrays, strict=True))
+        return frame_of_arrays(columns, automatic_index(k), copy=False)
 
     def glance(self) -> pd.DataFrame:
         """One row: `totss`, `tot.withinss`, `betweenss` and `iter`."""
         row = {"totss": self.totss, "tot.withinss": self.tot_withinss, "betweenss": self.betweenss}
-        return pd.DataFrame({**row, "iter": self.iter}, index=automatic_index(1))
+        columns = [(name, np.array([value])) for name, value in {**row, "iter": self.iter}.items()]
+        return frame_of_arrays(columns, automatic_index(1), copy=False)
 
     @public
     def augment(self, data: Any = None) -> pd.DataFrame:

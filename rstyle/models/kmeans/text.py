@@ -47,7 +47,8 @@ def format_kmeans(
 
 def format_summary(summary: KMeansSummary, digits: int) -> str:
     """How the run ended, the clusters, their means, and how the sum of squares divides."""
-    k, width = summary.centers.shape
+    centres = summary.centers
+    k, width = centres.shape
     ending = _ENDINGS.get(summary.ifault or 0, "converged in")
     iterations = summary.iter - (summary.ifault == OUT_OF_ITERATIONS)
     clusters = [
@@ -59,13 +60,13 @@ def format_summary(summary: KMeansSummary, digits: int) -> str:
     shares = [
         _percent(100 * part / summary.totss if summary.totss else math.nan) for part in squares
     ]
-    columns = list(summary.centers.columns) if summary.centers.attrs["colnames"] else None
+    columns = centres.columns.tolist() if centres.attrs["colnames"] else None
     return (
         f"K-means clustering of {_counted(int(summary.size.sum()), 'row')} on "
         f"{_counted(width, 'variable')} into {_counted(k, 'cluster')}\n"
         f"{summary.algorithm} {ending} {_counted(iterations, 'iteration')}\n"
         f"\nClusters:\n{grid(clusters, _numbers(k), ['Size', 'Within SS', 'RMS radius'])}"
-        f"\nCluster means:\n{_means(summary.centers.to_numpy(), columns, digits)}"
+        f"\nCluster means:\n{_means(centres.to_numpy(), columns, digits)}"
         "\nSums of squares:\n"
     ) + grid(
         [format_numbers(squares, digits), shares],
