@@ -86,9 +86,8 @@ def _separate(
         # Where the margin is wide, a brief try ends sooner than the proof that it would. With an
         # indefinite kernel it could overflow.
         if hard and all(settings.kernel.is_definite for settings in batch):
-            tried = _solve(
-                cache, problems, edges, batch, 1, watch, most_work=_BRIEF_TRY * len(signs)
-            )[0]
+            work = _BRIEF_TRY * len(signs)
+            tried = _solve(cache, problems, edges, batch, 1, watch, most_work=work)[0]
             brief = tried if tried.converged else None
         for k in hard:
             total = np.abs(brief.coefficients[k]).sum() if brief else 0

@@ -131,7 +131,8 @@ def fit_svm(training: Training, given: Mapping[str, Any], call: Call) -> Svm:
         raise InputError("There is only one complete row, and svm() needs two or more.")
     check_nu(y, levels, settings)
     scaling = learn_scaling(training.x, y, training.to_scale)
-    constant = [training.names[j] for j in (training.to_scale & ~scaling.scaled).nonzero()[0]]
+    (unscaled,) = (training.to_scale & ~scaling.scaled).nonzero()
+    constant = [training.names[j] for j in unscaled.tolist()]
     if constant:
         listed = ", ".join(f"`{name}`" for name in constant[:5]) + ", ..." * (len(constant) > 5)
         warn(f"Constant, and so not scaled: {listed}.")

@@ -178,10 +178,12 @@ class Svm(Printable, Components):
                 f"{verb}() needs a linear kernel, not {self.settings.kernel.name}. "
                 "The dual coefficients are in `coefs`."
             )
-        weights = np.zeros((len(self.training.names), len(self.rho)))
-        for rows, columns, coefs in self.machine.parts:
-            weights[:, columns] += np.einsum("ij,ik->jk", self.machine.vectors[rows], coefs[0])
-        return np.vstack([-self.rho, weights])
+        machine = self.machine
+        planes = np.zeros((1 + machine.vectors.shape[1], machine.rho.shape[1]))
+        planes[0] = -machine.rho[0]
+        for rows, columns, coefs in machine.parts:
+            planes[1:, columns] += np.einsum("ij,ik->jk", machine.vectors[rows], coefs[0])
+        return planes
 
     def coef(self) -> pd.Series:
         """The hyperplane of a linear kernel, for the scaled columns."""
@@ -190,7 +192,8 @@ class Svm(Printable, Components):
             raise InputError(
                 f"coef() gives one hyperplane, but there are {planes.shape[1]}. tidy() lists them."
             )
-        return pd.Series(planes[:, 0], index=["(Intercept)", *self.training.names])
+        names = pd.Index(["(Intercept)", *self.training.names])
+        return pd.Series(planes[:, 0], index=names, copy=False)
 
     def tidy(self) -> pd.DataFrame:
         """The hyperplanes of a linear kernel, for the scaled columns."""

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from rstyle import RStyleWarning, set_seed, svm, tune_svm
-from rstyle.models.svm import dual, watch
+from rstyle.models.svm import dual, validation, watch
 from rstyle.output import progress
 
 TYPES = ["C-class", "nu-class", "one-class", "eps-reg", "nu-reg"]
@@ -25,6 +25,32 @@ def test_the_cache_size_does_not_change_the_path(kind):
         svm(*problem(600, kind), type=kind, cost=20, cachesize=size) for size in (1e-6, 0.3, 40)
     ]
     assert len({(fit.coefs.tobytes(), fit.iterations.tobytes()) for fit in fits}) == 1
+
+
+@pytest.mark.parametrize("kernel", ["linear", "radial"])
+def test_wide_rows_take_the_same_path_with_all_their_products_at_hand(kernel):
+    x, y = problem(210, "eps-reg", columns=333)
+    x[x > 1] = 0
+    few, every = (svm(x, y > 0, kernel=kernel, scale=False, cachesize=size) for size in (0.01, 40))
+    assert few.coefs.tobytes() == every.coefs.tobytes()
+
+
+@pytest.mark.parametrize("kind", TYPES)
+def test_folds_score_alike_together_and_one_at_a_time(kind, monkeypatch):
+    scores = []
+    for rows in (1, 1000):
+        monkeypatch.setattr(validation, "_ROWS_TOGETHER", rows)
+        set_seed(1)
+        scores.append(svm(*problem(60, kind), type=kind, nu=0.3, cross=7).validation.by_fold)
+    np.testing.assert_allclose(*scores, rtol=1e-10)
+
+
+@pytest.mark.parametrize("multiclass", ["ovo", "ova"])
+def test_a_fold_never_predicts_a_class_that_it_has_not_seen(multiclass):
+    x = np.array([[0, 0.1, 0.2, 5, 5.1, 5.2, 2.5], [0, 0, 0, 0, 0, 0, 9]]).T
+    set_seed(1)
+    fit = svm(x, [*"aaabbbc"], kernel="linear", cost=100, cross=7, multiclass=multiclass)
+    assert sorted(fit.accuracies) == [0, *[100] * 6]
 
 
 @pytest.mark.parametrize("shrinking", [True, False])
