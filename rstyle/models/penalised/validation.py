@@ -94,9 +94,7 @@ def _spelt_out() -> Callable[..., CvGlmnet]:
 def _validate(call: Call | None, given: Mapping[str, Any], recipe: Recipe | None) -> CvGlmnet:
     """Without a `call`, it is the running one."""
     type_measure = check_choice("type_measure", given["type_measure"], _ALL_MEASURES)
-    by_fraction = (
-        check_choice("alignment", given["alignment"], ("lambda", "fraction")) == "fraction"
-    )
+    alignment = check_choice("alignment", given["alignment"], ("lambda", "fraction"))
     grouped, keep = check_flag("grouped", given["grouped"]), check_flag("keep", given["keep"])
     check_flag("parallel", given["parallel"])
     executor = check_executor(given["executor"])
@@ -115,7 +113,7 @@ def _validate(call: Call | None, given: Mapping[str, Any], recipe: Recipe | None
     curve = validation_curve(
         sample,
         folds,
-        lambda fold: matched(sample, parts[fold], whole, by_fraction),
+        lambda fold: matched(sample, parts[fold], whole, alignment == "fraction"),
         measure,
         grouped=grouped,
         keep=keep,
@@ -123,9 +121,8 @@ def _validate(call: Call | None, given: Mapping[str, Any], recipe: Recipe | None
     )
     own = {name.replace("_", ".") for name in _OWN}
     inner = Call("glmnet", tuple(pair for pair in call.arguments if pair[0] not in own))
-    model = make_glmnet(
-        inner, {name: given[name] for name in _GLMNET_DEFAULTS}, job, compressed, whole
-    )
+    passed_on = {name: given[name] for name in _GLMNET_DEFAULTS}
+    model = make_glmnet(inner, passed_on, job, compressed, whole)
     preval = None
     if curve.links is not None:
         if sample.family == GAUSSIAN:
