@@ -9,7 +9,9 @@ from typing import Any
 from ...core.arithmetic import Floats, Ints
 from .arrays import Predictors
 from .loops_data import compiled, helper, shrunk
-from .loops_lanes import LANES, load, spread, store
+from .loops_lanes import LANES, load, prefetch, spread, store
+
+_AHEAD = 32  # Entries. A sparse column's rows lie too far apart for the processor to foresee.
 
 
 @helper
@@ -25,6 +27,9 @@ def _dot(values: Floats, rows: Any, vectors: Floats) -> Any:
     """Two running sums, so that neither waits for its own last addition."""
     even = odd = spread(0.0)
     for pair in range(len(values) >> 1):
+        if 2 * pair + _AHEAD + 1 < len(rows):
+            prefetch(vectors, rows[2 * pair + _AHEAD])
+            prefetch(vectors, rows[2 * pair + _AHEAD + 1])
         even = even + spread(values[2 * pair]) * load(vectors, rows[2 * pair])
         odd = odd + spread(values[2 * pair + 1]) * load(vectors, rows[2 * pair + 1])
     if len(values) & 1:
@@ -35,6 +40,8 @@ def _dot(values: Floats, rows: Any, vectors: Floats) -> Any:
 @helper
 def _add(targets: Floats, amounts: Any, values: Floats, rows: Any) -> None:
     for i in range(len(values)):
+        if i + _AHEAD < len(rows):
+            prefetch(targets, rows[i + _AHEAD])
         store(targets, rows[i], load(targets, rows[i]) + amounts * spread(values[i]))
 
 
