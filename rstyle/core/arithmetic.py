@@ -15,14 +15,15 @@ EPSILON = float(np.finfo(float).eps)
 _BLOCK = 1 << 14
 
 
-def extended_sum(values: NDArray[np.floating]) -> np.longdouble:
-    """The sum of a vector in order, in long double, as R accumulates it."""
-    total = np.longdouble(0)
-    for start in range(0, len(values), _BLOCK):
-        block = values[start : start + _BLOCK].astype(np.longdouble)
-        block[0] += total
-        total = np.add.accumulate(block, out=block)[-1]
-    return total
+def extended_sum(values: NDArray[np.floating]) -> Any:
+    """The sum of a vector, or of each row, in order and in long double, as R accumulates it."""
+    total = np.zeros(values.shape[:-1], np.longdouble)
+    for start in range(0, values.shape[-1], _BLOCK):
+        block = values[..., start : start + _BLOCK].astype(np.longdouble)
+        if start:
+            block[..., 0] += total
+        total = np.add.accumulate(block, axis=-1, out=block)[..., -1]
+    return total[()]
 
 
 def r_mean(values: Floats) -> float:
@@ -44,16 +45,14 @@ def r_variance(values: Floats) -> float:
     return float(extended_sum(deviations * deviations) / (len(values) - 1))
 
 
-def column_scaling(
-    column: Floats, center: bool | float = True, scale: bool | float = True
-) -> tuple[float, float]:
-    """The centre and divisor that R's ``scale`` takes for a column; NAs are passed over."""
-    known = column[~np.isnan(column)]
-    if center is True:
-        center = float(extended_sum(known) / len(known)) if len(known) else math.nan
-    if scale is True:
-        scale = math.sqrt(float(extended_sum((known - center) ** 2)) / max(1, len(known) - 1))
-    return float(center), 1.0 if scale is False else scale
+def scale_centre(values: Floats) -> Any:
+    """The centre that R's ``scale`` takes for a vector, or for each row."""
+    return (extended_sum(values) / values.shape[-1]).astype(float)
+
+
+def scale_divisor(centred: Floats) -> Any:
+    """What R's ``scale`` divides a centred vector, or each row, by."""
+    return np.sqrt(extended_sum(np.square(centred)).astype(float) / max(1, centred.shape[-1] - 1))
 
 
 def quantiles(values: Floats, probabilities: Sequence[float]) -> list[float]:

@@ -14,6 +14,7 @@ from .errors import InputError, InputTypeError
 from .vectors import Kind, Vector, level_text
 
 _DAY = np.timedelta64(1, "D")
+_WORTH_A_QUERY = 2000
 _NUMPY_KINDS: dict[str, Kind] = {"b": "logical", "i": "integer", "u": "integer", "f": "double"}
 
 
@@ -84,6 +85,8 @@ def _series_array(series: Any) -> Any:
         return pd.Categorical(series.to_numpy(), categories=dtype.categories)
     if dtype in (narwhals.String, narwhals.Categorical):
         # Polars' Categorical keeps no order of its own, so it is text.
+        if len(series) < _WORTH_A_QUERY:
+            return _character(np.array(series.to_list(), dtype=object))
         text = series.cast(narwhals.String)
         levels = text.drop_nulls().unique(maintain_order=True).to_list()
         codes = text.cast(narwhals.Enum(levels)).to_native().to_physical().cast(int).fill_null(-1)

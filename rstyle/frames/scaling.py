@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arithmetic import Floats, column_scaling
+from ..core.arithmetic import Floats, scale_centre, scale_divisor
 from ..core.coercion import as_floats, as_vector
 from ..core.errors import InputError
 from ..core.public import public
@@ -26,8 +26,16 @@ def scaling(values: Floats, center: Any, scale: Any) -> tuple[Floats, Floats]:
             settings.append(as_floats(vector, name).tolist())
         else:
             raise InputError(f"`{name}` has {len(vector)} values, but `x` has {width} columns.")
-    pairs = list(map(column_scaling, values.T, *settings, strict=True))
+    pairs = list(map(_column_scaling, values.T, *settings, strict=True))
     return np.array([pair[0] for pair in pairs]), np.array([pair[1] for pair in pairs])
+
+
+def _column_scaling(column: Floats, center: bool | float, scale: bool | float) -> tuple[Any, Any]:
+    known = column[~np.isnan(column)]
+    if center is True:
+        center = scale_centre(known) if len(known) else np.nan
+    divisor = scale_divisor(known - center) if scale is True else 1.0 if scale is False else scale
+    return float(center), divisor
 
 
 @public

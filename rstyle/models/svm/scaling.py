@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.arithmetic import Bools, Floats, Ints
+from ...core.arithmetic import Bools, Floats, Ints, scale_centre, scale_divisor
 from ...core.checks import shown
 from ...core.errors import InputError, suggestion
 from ...core.records import record
@@ -57,11 +57,8 @@ def learn_scaling(x: Floats, y: NDArray[Any], wanted: Bools) -> Scaling:
 
 
 def _moments(values: Floats) -> tuple[Floats, Floats]:
-    """Means and standard deviations along the last axis, summed in order in long double."""
-    count = values.shape[-1]
-    means = (np.add.accumulate(values, -1, np.longdouble)[..., -1:] / count).astype(float)
-    squares = np.add.accumulate(np.square(values - means), -1, np.longdouble)[..., -1]
-    return means[..., 0], np.sqrt(squares.astype(float) / (count - 1))
+    means = scale_centre(values)
+    return means, scale_divisor(values - means[..., None])
 
 
 def level_weights(y: Ints, levels: Sequence[str], weights: ClassWeights) -> Floats:
