@@ -1,10 +1,11 @@
 """Matrix arguments: reading them, matching their columns and checking their cells."""
 
 from collections.abc import Sequence
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
+lazy import narwhals
 
 from ..core.coercion import as_floats
 from ..core.errors import InputError, InputTypeError, suggestion
@@ -27,8 +28,8 @@ def read_matrix(x: object, name: str, wanted: Sequence[str] | None = None) -> Ma
         for absent in (column for column in names if column not in table):
             raise InputError(f"`{name}` has no column `{absent}`.{suggestion(absent, table.names)}")
         if _is_plain(x) and names == table.names and len(set(names)) == len(names):
-            # Free where pandas holds one block of doubles.
-            values = cast(pd.DataFrame, x).to_numpy(dtype=float)
+            # Free where the frame holds one block of doubles.
+            values = cast(Any, x).to_numpy().astype(float, copy=False)
         else:
             values = np.empty((table.rows, len(names)), order="F")
             for j, column in enumerate(names):
@@ -52,9 +53,9 @@ def read_matrix(x: object, name: str, wanted: Sequence[str] | None = None) -> Ma
 
 
 def _is_plain(x: object) -> bool:
-    return isinstance(x, pd.DataFrame) and all(
-        isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in set(x.dtypes.tolist())
-    )
+    if isinstance(x, pd.DataFrame):
+        return all(isinstance(t, np.dtype) and t.kind in "iuf" for t in set(x.dtypes.tolist()))
+    return narwhals.dependencies.is_polars_dataframe(x) and all(t.is_float() for t in x.dtypes)
 
 
 def read_new_matrix(x: object, name: str, columns: Sequence[str] | None, width: int) -> Matrix:
