@@ -1,6 +1,7 @@
 """Set-up for the tests and for the examples in docstrings."""
 
 import os
+import signal
 import sys
 
 import numpy as np
@@ -10,6 +11,8 @@ import pytest
 import rstyle
 
 os.environ["MPLBACKEND"] = "Agg"
+# A background job starts with Ctrl-C ignored, and the tests that press it would run for minutes.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
