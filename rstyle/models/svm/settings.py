@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
+import numpy as np
 import pandas as pd
 
 from ...core.checks import check_choice, check_count, check_flag, check_number, shown
@@ -59,6 +60,12 @@ class Settings:
 
 def check_settings(given: Mapping[str, Any], width: int, response: Vector | None) -> Settings:
     """Check `svm`'s arguments, all of them `given`, for `width` columns and this response."""
+    for name in ("cost", "gamma"):
+        if isinstance(given[name], list | tuple | np.ndarray) and np.size(given[name]) > 1:
+            raise InputError(
+                f"`{name}` must be one number. To choose among several, use tune_svm(), or give "
+                "them in the `ranges` of tune()."
+            )
     if given["type"] is not None:
         kind = check_choice("type", given["type"], TYPES)
     elif response is None:
