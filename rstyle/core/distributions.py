@@ -20,7 +20,7 @@ from .threads import parallel_map, spans
 
 _LOG_ROOT_TWO_PI = 0.5 * math.log(2 * math.pi)
 _BLOCK = 1 << 15
-_SMALLEST = 1e-290  # Below this, a tail's logarithm is computed directly.
+_SMALLEST = 1e-290  # SciPy underflows early, so a smaller tail comes from its logarithm.
 
 
 def _apply(function: Callable[..., Any], **arguments: Any) -> Any:
@@ -60,12 +60,11 @@ def _probability(
 
     def compute(*values: Floats) -> Floats:
         p = tail(lower, *values)
-        if not logged:
-            return p
-        result = np.where(p > 0.5, np.log1p(-tail(not lower, *values)), np.log(p))
-        tiny = p < _SMALLEST
-        direct = log_tail(lower, *(value[tiny] for value in values))
-        result[tiny] = np.where(np.isfinite(direct), direct, result[tiny])
+        result = np.where(p > 0.5, np.log1p(-tail(not lower, *values)), np.log(p)) if logged else p
+        if (tiny := p < _SMALLEST).any():
+            logs = log_tail(lower, *(value[tiny] for value in values))
+            direct = logs if logged else np.exp(logs)
+            result[tiny] = np.where(np.isfinite(logs), direct, result[tiny])
         return result
 
     return _apply(compute, **arguments)
