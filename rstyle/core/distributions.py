@@ -58,16 +58,18 @@ def _probability(
     """``tail(lower, ...)`` or its logarithm, which `log_tail` gives where the tail underflows."""
     lower, logged = check_flag("lower_tail", lower_tail), check_flag("log_p", log_p)
 
-    def compute(*values: Floats) -> Floats:
+    def side(lower: bool, logged: bool, values: tuple[Floats, ...]) -> Floats:
         p = tail(lower, *values)
-        result = np.where(p > 0.5, np.log1p(-tail(not lower, *values)), np.log(p)) if logged else p
+        result = p
+        if logged:
+            result = np.where(p > 0.5, np.log1p(-side(not lower, False, values)), np.log(p))
         if (tiny := p < _SMALLEST).any():
             logs = log_tail(lower, *(value[tiny] for value in values))
             direct = logs if logged else np.exp(logs)
             result[tiny] = np.where(np.isfinite(logs), direct, result[tiny])
         return result
 
-    return _apply(compute, **arguments)
+    return _apply(lambda *values: side(lower, logged, values), **arguments)
 
 
 def _quantile(
