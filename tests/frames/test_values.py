@@ -57,11 +57,11 @@ def test_a_sample_of_an_index_names_rows_in_subset():
 
 
 def test_text_is_sampled_and_thinned_alike_in_any_container():
-    words = ["b", None, "a", "b"]
+    words = ["b", None, "a", "b"] * 25
     draws = []
     for x in (words, pd.Series(words, dtype="str"), pd.Series(words, dtype="string")):
         set_seed(1)
-        draws.append(sample(x, 9, replace=True).tolist())
+        draws.append([*sample(x, 9), *sample(x)])
         assert unique(x).tolist() == ["b", None, "a"]
     assert draws[0] == draws[1] == draws[2]
 

@@ -183,6 +183,8 @@ def sample(x: Any, size: int | None = None, replace: bool = False, prob: Any = N
     chosen = sample_positions(population, count, check_flag("replace", replace), weights)
     if is_count:
         return chosen + 1
-    if is_strings(x):
+    if isinstance(x, pd.Index):
+        return x[chosen]
+    if is_strings(x) and 10 * len(chosen) < population:  # Not worth reading the whole column.
         return x.array.take(chosen).to_numpy(object, na_value=None)
-    return x[chosen] if isinstance(x, pd.Index) else x.take(chosen).to_array()
+    return as_vector(x, "x").take(chosen).to_array()
