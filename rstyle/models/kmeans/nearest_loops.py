@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from ...core.arithmetic import Bools, Floats, Ints
 from ...core.compiling import INNER, OPTIONS, compiled, helper
+from ...core.prefetch import prefetch
 from .loops import Labels, Records, all_distances, at_least, at_most, relabel, two_distances
-from .prefetch import prefetch
 
 Singles = NDArray[np.float32]
 

@@ -9,7 +9,6 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 8
@@ -50,20 +49,6 @@ def store(typing: Any, array: Any, row: Any, value: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(array, row, _LANES), generate
-
-
-@intrinsic
-def prefetch(typing: Any, array: Any, row: Any) -> Any:
-    """Start to bring a row of a C-ordered (rows, 8) array into the cache."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address, whole = _address(context, builder, signature, arguments), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, whole, whole, whole])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, whole(0), whole(3), whole(1)])  # Read, keep, data.
-        return context.get_dummy_value()
-
-    return types.none(array, row), generate
 
 
 @intrinsic

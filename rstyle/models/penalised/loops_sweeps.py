@@ -7,9 +7,10 @@ import math
 from typing import Any
 
 from ...core.arithmetic import Floats, Ints
+from ...core.prefetch import prefetch
 from .arrays import Predictors
 from .loops_data import compiled, helper, shrunk
-from .loops_lanes import LANES, load, prefetch, spread, store
+from .loops_lanes import LANES, load, spread, store
 
 _AHEAD = 32  # Entries. A sparse column's rows lie too far apart for the processor to foresee.
 
