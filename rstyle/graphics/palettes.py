@@ -1,8 +1,9 @@
 """Sets of colours."""
 
+import colorsys
+
 import numpy as np
 from numpy.typing import NDArray
-lazy from matplotlib.colors import hsv_to_rgb
 
 from ..core.checks import check_count, check_number
 from ..core.public import public
@@ -32,7 +33,7 @@ def rainbow(
     s, v, start, end = (check_number(k, x, at_least=0, at_most=1) for k, x in given.items())
     opacity = [] if alpha is None else [check_number("alpha", alpha, at_least=0, at_most=1)]
     hues = np.linspace(start, end + (start > end), n) % 1
-    rgb = hsv_to_rgb(np.column_stack(np.broadcast_arrays(hues, s, v)))
+    rgb = np.reshape([colorsys.hsv_to_rgb(hue, s, v) for hue in hues.tolist()], (n, 3))
     parts = np.column_stack([rgb, np.tile(opacity, (n, 1))])
     codes = (255 * parts + 0.5).astype(np.uint8).tobytes().hex(" ", parts.shape[1]).upper()
     return np.array(["#" + code for code in codes.split()], dtype=object)
