@@ -63,15 +63,15 @@ class Factor(pd.Categorical):
     __ge__ = _by_level(pd.Categorical.__ge__)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        levels = self.categories.tolist()
         if dtype not in (None, object) or copy is False or not self._levels_by_number():
             return super().__array__(dtype, copy)
-        levels = [Level(level) if isinstance(level, str) else level for level in levels]
+        levels = [Level(level) if isinstance(level, str) else level for level in self.categories]
         return np.array([*levels, np.nan], dtype=object)[self.codes]
 
     def map(self, mapper: Any, na_action: Any = None) -> Any:
         if type(mapper) is dict:
-            mapper = {self._respelt(key): value for key, value in mapper.items()} | mapper
+            levels = self._levels_by_number()
+            mapper = {levels.get(key, key): value for key, value in mapper.items()} | mapper
         return super().map(mapper, na_action)
 
     def isin(self, values: Any) -> Any:
