@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ..core.errors import InputError
-from ..core.vectors import Vector, shortest_text
+from ..core.vectors import Vector, shortest_texts
 
 LARGEST_INTEGER = 2**31 - 1
 LARGEST_EXACT = 2**53
@@ -90,10 +90,10 @@ def converted(text: Vector, marks: Sequence[str], *, exact: bool = False) -> Vec
         return whole_numbers(np.array([*numbers, 0])[codes], missing if missing.any() else None)
     for mark in marks:
         if are_doubles(filled, mark):
-            values = [float(cell.replace(mark, ".") or "nan") for cell in cells]
-            if exact and [shortest_text(v).replace(".", mark) for v in values] != list(cells):
+            values = np.array([float(cell.replace(mark, ".") or "nan") for cell in cells])
+            if exact and [t.replace(".", mark) for t in shortest_texts(values)] != list(cells):
                 return text
-            return Vector("double", np.array([*values, np.nan])[codes])
+            return Vector("double", np.append(values, np.nan)[codes])
     return text
 
 

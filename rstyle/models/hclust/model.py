@@ -14,7 +14,7 @@ from ...core.errors import InputError, InputTypeError, message
 from ...core.memory import check_memory
 from ...core.public import public
 from ...core.records import record
-from ...core.vectors import shortest_text
+from ...core.vectors import shortest_text, shortest_texts
 from ...formula.call import Call, record_call
 from ...frames.building import as_data_frame
 from ...frames.components import sealed
@@ -153,7 +153,7 @@ class Hclust(Printable):
         check_length("labels", len(vector), self._items.size)
         common_index({"tree": self._items.index, "labels": index_of(labels)})
         if vector.kind == "double":
-            return [shortest_text(value) for value in vector.values.tolist()]
+            return shortest_texts(vector.values)
         return format_cells(vector)
 
 
